@@ -1,0 +1,28 @@
+"""The object that QGIS loads."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import QgsApplication
+
+from .processing_provider.provider import EcoGaugeProvider
+
+
+class EcoGaugePlugin:
+    def __init__(self, iface: Any) -> None:
+        self.iface = iface
+        self.provider: EcoGaugeProvider | None = None
+
+    def initProcessing(self) -> None:
+        if self.provider is None:
+            self.provider = EcoGaugeProvider()
+            QgsApplication.processingRegistry().addProvider(self.provider)
+
+    def initGui(self) -> None:
+        self.initProcessing()
+
+    def unload(self) -> None:
+        if self.provider is not None:
+            QgsApplication.processingRegistry().removeProvider(self.provider)
+            self.provider = None
