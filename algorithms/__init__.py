@@ -1,0 +1,1 @@
+"""The science and its input and output. Nothing here imports QGIS."""

@@ -1,0 +1,1 @@
+"""Change between class maps: measuring, learning, simulating and validating it."""

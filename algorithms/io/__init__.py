@@ -1,0 +1,1 @@
+"""Grids, rasters, tables and model files."""

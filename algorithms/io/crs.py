@@ -1,0 +1,47 @@
+"""Coordinate reference systems, held as WKT. An empty string means none: planar metres."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import numpy as np
+from osgeo import osr
+
+from ..arrays import Array
+from ..language import tr
+from .gdal_calls import gdal_calls
+
+
+def spatial_reference(crs: str) -> osr.SpatialReference:
+    """A new GDAL object for ``crs``, with x first. Such objects must not be shared between threads."""
+    with gdal_calls(tr("A coordinate reference system cannot be read. Set the layer's CRS again.")):
+        reference = osr.SpatialReference()
+        reference.SetFromUserInput(crs)
+    reference.SetAxisMappingStrategy(osr.OAMS_TRADITIONAL_GIS_ORDER)
+    return reference
+
+
+@lru_cache(maxsize=64)
+def same_crs(first: str, second: str) -> bool:
+    """Whether coordinates pass unchanged. Data with no CRS is taken to be in the other's."""
+    if not first or not second or first == second:
+        return True
+    options = ["IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES", "CRITERION=EQUIVALENT_EXCEPT_AXIS_ORDER_GEOGCRS"]
+    return bool(spatial_reference(first).IsSame(spatial_reference(second), options))
+
+
+def transformation(source: str, target: str) -> osr.CoordinateTransformation:
+    with gdal_calls(tr("Coordinates cannot be converted between the inputs. Check each layer's CRS.")):
+        return osr.CoordinateTransformation(spatial_reference(source), spatial_reference(target))
+
+
+def reproject(x: Array, y: Array, source: str, target: str) -> tuple[Array, Array]:
+    """Convert coordinates of any shape. Those that have no place in ``target`` become NaN."""
+    x, y = np.broadcast_arrays(x, y)
+    if same_crs(source, target) or not x.size:
+        return x, y
+    converter = transformation(source, target)
+    with gdal_calls(""), osr.ExceptionMgr(useExceptions=False):
+        points = np.array(converter.TransformPoints(np.column_stack([x.ravel(), y.ravel()]).tolist()))
+    points[~np.isfinite(points[:, :2]).all(axis=1)] = np.nan
+    return points[:, 0].reshape(x.shape), points[:, 1].reshape(x.shape)

@@ -1,0 +1,213 @@
+"""A table in memory: what every table tool reads and returns."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+from ..language import listing, tr
+from ..names import name_key
+from ..progress import Progress
+from .numbers import is_missing, parse_number, plain, proven_marks
+
+Cells = Sequence[Any] | Array
+"""A column: text, numbers or other values, with None, NaN or empty text where a cell is empty."""
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """A geometry for each row, as WKB or None."""
+
+    wkb: Sequence[bytes | None]
+    kind: int
+    """The ISO WKB type: 1 for points, 2 for lines, 6 for multipolygons and so on."""
+    crs: str
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: Mapping[str, Cells]
+    rows: Sequence[int] = ()
+    """The number by which users know each row, for messages: its line in the file, or its place in the layer."""
+    shapes: Shapes | None = None
+    untyped: frozenset[str] = frozenset()
+    """Columns from a file that holds only text. Those that turn out to be numbers are written as numbers."""
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    """QGIS's definitions of the columns that came from a layer, kept for writing them again."""
+    repeated: frozenset[str] = frozenset()
+    """Keys of names that head several columns."""
+    separator: str = ""
+
+    def __len__(self) -> int:
+        return len(self.shapes.wkb if self.shapes else next(iter(self.columns.values()), ()))
+
+    def find(self, name: str) -> str | None:
+        """The table's own spelling of a column name, or None if it has no such column."""
+        key = name_key(name)
+        if key in self.repeated:
+            raise InputError(
+                tr(
+                    "“{table}” has several columns called “{name}”. Rename all but one.",
+                    table=self.name,
+                    name=name,
+                )
+            )
+        if name in self.columns:
+            return name
+        return next((column for column in self.columns if name_key(column) == key), None)
+
+    def column(self, name: str) -> str:
+        """As ``find``, for a column that must be there."""
+        column = self.find(name)
+        if column is None:
+            raise InputError(
+                tr(
+                    "“{table}” has no column “{name}”. Its columns are {columns}. Use one of these names, or "
+                    "rename the column.",
+                    table=self.name,
+                    name=name,
+                    columns=listing(self.columns),
+                )
+            )
+        return column
+
+    def place(self, index: int, name: str) -> str:
+        """A cell's position and content, to start a message with."""
+        column = self.column(name)
+        return tr(
+            "“{table}”, row {row}, column “{column}” holds “{value}”",
+            table=self.name,
+            row=self.rows[index] if self.rows else index + 1,
+            column=column,
+            value=cell_text(self.columns[column][index])[:80],
+        )
+
+    def texts(self, name: str) -> list[str]:
+        """A column as text without outer spaces. Empty cells are empty text."""
+        return [cell_text(cell) for cell in self.columns[self.column(name)]]
+
+    def numbers(self, name: str, progress: Progress | None = None) -> Array:
+        """A column as float64, NaN where missing. Gaps and readings below detection go to the log."""
+        cells = self.columns[self.column(name)]
+        values = self._ordinary_numbers(name)
+        if values is None:
+            values = self._typed_numbers(name, cells, progress or Progress())
+        if progress is not None and (missing := int(np.isnan(values).sum())):
+            progress.info(tr("Column “{name}” has {count:,} missing values.", name=name, count=missing))
+        return values
+
+    def decimal_mark(self, name: str) -> str:
+        """What ``1,234`` or ``1.234`` means in a column, as its other cells or the other columns prove."""
+        marks = proven_marks(_lines(self.columns[self.column(name)])) or self._table_marks
+        if len(marks) == 1:
+            return next(iter(marks))
+        # Without proof a point is a decimal point, except where semicolons suggest a European spreadsheet.
+        has_commas = "," in _lines(self.columns[self.column(name)])
+        return "" if has_commas or self.separator == ";" else "."
+
+    def take(self, indices: Iterable[int]) -> Table:
+        """The rows at these positions."""
+        chosen = list(indices)
+        return replace(
+            self,
+            columns={name: [cells[i] for i in chosen] for name, cells in self.columns.items()},
+            rows=[self.rows[i] if self.rows else i + 1 for i in chosen],
+            shapes=self.shapes and replace(self.shapes, wkb=[self.shapes.wkb[i] for i in chosen]),
+        )
+
+    def with_columns(self, added: Mapping[str, Cells], progress: Progress) -> Table:
+        """The table with results appended. An input column of the same name is kept under another."""
+        keys = {name_key(name) for name in added}
+        taken = keys | {name_key(name) for name in self.columns}
+        names = {old: free_name(f"{old}_input", taken) if name_key(old) in keys else old for old in self.columns}
+        for old, new in names.items():
+            if old != new:
+                progress.warn(tr("The input's column “{old}” is kept as “{new}”.", old=old, new=new))
+        return replace(
+            self,
+            columns={**{names[old]: cells for old, cells in self.columns.items()}, **added},
+            untyped=frozenset(names[old] for old in self.untyped if old in names),
+            fields={names[old]: definition for old, definition in self.fields.items() if old in names},
+        )
+
+    @cached_property
+    def _table_marks(self) -> set[str]:
+        return set().union(*(proven_marks(_lines(cells)) for cells in self.columns.values()))
+
+    def _ordinary_numbers(self, name: str) -> Array | None:
+        """The whole column in one call, where Python reads it as ``parse_number`` would."""
+        cells = self.columns[self.column(name)]
+        with suppress(ValueError, TypeError, OverflowError):
+            values = np.array(cells, dtype=np.float64)
+            lines = _lines(cells)
+            trusted = "_" not in lines and ("." not in lines or self.decimal_mark(name) == ".")
+            if trusted and values.ndim == 1 and not np.isinf(values).any():
+                return values
+        return None
+
+    def _typed_numbers(self, name: str, cells: Cells, progress: Progress) -> Array:
+        mark, known = self.decimal_mark(name), {}
+        values = np.empty(len(cells))
+        for index, cell in enumerate(cells):
+            if not index % 50_000:
+                progress.check()
+            text = cell_text(cell)
+            if text not in known:
+                try:
+                    known[text] = parse_number(text, mark if isinstance(cell, str) else ".")
+                except ValueError as error:
+                    raise InputError(f"{self.place(index, name)}: {error}") from error
+            values[index] = known[text]
+        self._report_notations(name, {plain(text): value for text, value in known.items()}, progress)
+        return values
+
+    def _report_notations(self, name: str, known: dict[str, float], progress: Progress) -> None:
+        present = {text: value for text, value in known.items() if not is_missing(text)}
+        if any(text.startswith("<") or text.endswith(("L", "l")) for text in present):
+            progress.info(tr("Column “{name}”: values below the detection limit count as half of it.", name=name))
+        bare = [abs(value) for text, value in present.items() if not text.endswith("%")]
+        if len(bare) == len(present):
+            return
+        if bare and 0 < max(bare) <= 1:
+            raise InputError(
+                tr(
+                    "“{table}”, column “{name}” mixes percent signs with plain numbers up to 1, which may be "
+                    "shares or percent. Write them all the same way.",
+                    table=self.name,
+                    name=name,
+                )
+            )
+        progress.info(tr("Column “{name}”: the percent sign is read as a unit, so 35% is 35.", name=name))
+
+
+def cell_text(cell: Any) -> str:
+    """A cell as users would type it: 2010.0 is ``2010`` and an empty cell is empty text."""
+    if isinstance(cell, str):
+        return cell.strip()
+    if isinstance(cell, float | np.floating):
+        return "" if math.isnan(cell) else repr(float(cell)).removesuffix(".0")
+    return "" if cell is None else str(cell)
+
+
+def free_name(name: str, taken: set[str]) -> str:
+    """``name``, numbered if its key is taken. The key of the result is added to ``taken``."""
+    candidate, number = name, 1
+    while name_key(candidate) in taken:
+        number += 1
+        candidate = f"{name}_{number}"
+    taken.add(name_key(candidate))
+    return candidate
+
+
+def _lines(cells: Cells) -> str:
+    """The text cells of a column, one to a line, to be searched at once."""
+    return "" if isinstance(cells, np.ndarray) else "\n".join([cell for cell in cells if isinstance(cell, str)])

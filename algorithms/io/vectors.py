@@ -1,0 +1,97 @@
+"""A table's geometries on a grid."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import DTypeLike
+from osgeo import gdal, gdal_array, ogr
+
+from ..arrays import Array
+from ..errors import InputError
+from ..language import tr
+from ..progress import Progress
+from .crs import same_crs, transformation
+from .gdal_calls import cannot_read, gdal_calls
+from .grid import Grid
+from .table import Table
+
+_EDGE_PARTS = 32
+"""Long edges are cut into this many parts before reprojecting, since they bend."""
+
+
+def geometries(table: Table, crs: str, progress: Progress) -> list[ogr.Geometry | None]:
+    """Each row's geometry in ``crs``, flat and without curves. None where a row has none."""
+    shapes = table.shapes
+    if shapes is None or not any(shapes.wkb):
+        raise InputError(tr("“{name}” has no geometry. Give a layer with features on the map.", name=table.name))
+    converter = None if same_crs(shapes.crs, crs) else transformation(shapes.crs, crs)
+    if converter is not None:
+        progress.info(tr("“{name}” is reprojected to the grid's CRS.", name=table.name))
+    elif bool(shapes.crs) != bool(crs):
+        progress.warn(tr("Only one of “{name}” and the grid has a CRS; both are taken to share it.", name=table.name))
+    if absent := sum(wkb is None for wkb in shapes.wkb):
+        progress.warn(
+            tr(
+                "“{name}”: {count:,} features have no geometry and are skipped.",
+                name=table.name,
+                count=absent,
+            )
+        )
+    result = []
+    with gdal_calls(tr("A feature of “{name}” cannot be placed on the grid. Check the layer's CRS.", name=table.name)):
+        for index, wkb in enumerate(shapes.wkb):
+            if not index % 1000:
+                progress.check()
+            result.append(None if wkb is None else _geometry(wkb, converter))
+    return result
+
+
+def burn(
+    shapes: Sequence[ogr.Geometry | None],
+    grid: Grid,
+    values: Sequence[float] | None = None,
+    *,
+    add: bool = False,
+    all_touched: bool = False,
+    dtype: DTypeLike = np.uint8,
+) -> Array:
+    """An array that is 0 except under the shapes, where it holds their values, or 1.
+
+    Overlapping values are summed if ``add`` is set. For a strip, pass ``grid.part(window)``.
+    """
+    cells = np.zeros(grid.shape, dtype)
+    with gdal_calls(cannot_read(tr("geometry"))):
+        source = gdal.GetDriverByName("MEM" if int(gdal.VersionInfo()) >= 3110000 else "Memory").Create("", 0, 0, 0, 0)
+        layer = source.CreateLayer("shapes")
+        layer.CreateField(ogr.FieldDefn("value", ogr.OFTReal))
+        for index, shape in enumerate(shapes):
+            if shape is not None:
+                feature = ogr.Feature(layer.GetLayerDefn())
+                feature.SetGeometry(shape)
+                feature.SetField(0, 1.0 if values is None else float(values[index]))
+                layer.CreateFeature(feature)
+        target = gdal_array.OpenArray(cells)
+        target.SetGeoTransform(grid.geotransform)
+        options = [
+            "ATTRIBUTE=value",
+            f"ALL_TOUCHED={all_touched}",
+            f"MERGE_ALG={'ADD' if add else 'REPLACE'}",
+        ]
+        gdal.RasterizeLayer(target, [1], layer, options=options)
+        target.FlushCache()
+    return cells
+
+
+def _geometry(wkb: bytes, converter: object | None) -> ogr.Geometry:
+    geometry = ogr.CreateGeometryFromWkb(wkb)
+    if geometry.HasCurveGeometry():
+        geometry = geometry.GetLinearGeometry()
+    geometry.FlattenTo2D()
+    if converter is not None:
+        left, right, bottom, top = geometry.GetEnvelope()
+        if size := max(right - left, top - bottom):
+            geometry.Segmentize(size / _EDGE_PARTS)
+        geometry.Transform(converter)
+    return geometry

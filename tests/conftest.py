@@ -1,0 +1,43 @@
+"""Registers the checkout as the package ``ecogauge`` and starts a real QGIS for the tests that ask for it."""
+
+import pytest
+
+import qgis_setup
+
+qgis_setup.register_package()
+
+
+@pytest.fixture(scope="session")
+def qgis():
+    return qgis_setup.start_qgis()
+
+
+@pytest.fixture
+def run(qgis):
+    """``run("slope", INPUT=..., OUTPUT=...)`` gives the results, with the log as ``.log``."""
+    from qgis.core import QgsProject
+
+    yield qgis_setup.run_tool
+    QgsProject.instance().clear()
+
+
+@pytest.fixture
+def refused(run):
+    """``refused("slope", INPUT=...)`` gives the message of a run that must fail without a traceback."""
+    from qgis.core import QgsProcessingException
+
+    def message(tool, **parameters):
+        with pytest.raises(QgsProcessingException) as caught:
+            run(tool, **parameters)
+        assert "Traceback" not in str(caught.value)
+        return str(caught.value)
+
+    return message
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data, which is not part of the repository."""
+    if not qgis_setup.SHARED_DATA.is_dir():
+        pytest.skip("needs ../shared/data")
+    return qgis_setup.SHARED_DATA
