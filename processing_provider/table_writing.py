@@ -1,0 +1,127 @@
+"""Tables into QGIS sinks and vector files."""
+
+from __future__ import annotations
+
+import datetime
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransformContext,
+    QgsFeature,
+    QgsFeatureSink,
+    QgsField,
+    QgsFields,
+    QgsGeometry,
+    QgsVectorFileWriter,
+)
+from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, QTime
+
+from ..algorithms import limits
+from ..algorithms.errors import InputError
+from ..algorithms.io.gdal_calls import cannot_write
+from ..algorithms.io.table import Table
+from ..algorithms.io.table_output import output_values
+from ..algorithms.language import listing, tr
+from ..algorithms.progress import Progress
+
+_TO_QT = {datetime.date: QDate, datetime.datetime: QDateTime, datetime.time: QTime}
+_SPREADSHEET_ROWS = 1_048_575
+_SHAPEFILE_NAME_BYTES = 10
+_BATCH = 5000
+
+
+class Features:
+    """A table in the terms of a QGIS sink."""
+
+    def __init__(self, table: Table, progress: Progress, *, with_shapes: bool = True) -> None:
+        self._progress, self._count = progress, len(table)
+        self._shapes = table.shapes if with_shapes else None
+        self.kind = Qgis.WkbType(self._shapes.kind) if self._shapes else Qgis.WkbType.NoGeometry
+        self.crs = QgsCoordinateReferenceSystem(self._shapes.crs if self._shapes else "")
+        self.fields = QgsFields()
+        self.columns: dict[str, list[Any]] = {}
+        for name in table.columns:
+            progress.check()
+            values = output_values(table, name)
+            types = set(map(type, values)) - {type(None)}
+            field = (
+                QgsField(table.fields[name])
+                if name in table.fields
+                else QgsField(name, _field_type(types, table, name))
+            )
+            field.setName(name)
+            self.fields.append(field)
+            self.columns[name] = values if types.isdisjoint(_TO_QT) else [v and _TO_QT[type(v)](v) for v in values]
+
+    def add_to(self, sink: QgsFeatureSink, name: str) -> None:
+        for start in range(0, self._count, _BATCH):
+            self._progress.check()
+            rows = zip(*(values[start : start + _BATCH] for values in self.columns.values()), strict=True)
+            batch = [self._feature(index, row) for index, row in enumerate(rows, start)]
+            added = sink.addFeatures(batch, QgsFeatureSink.Flag.FastInsert)
+            if not (added[0] if isinstance(added, tuple) else added):
+                raise InputError(f"{cannot_write(name)} ({sink.lastError()})")
+        if not sink.flushBuffer():
+            raise InputError(f"{cannot_write(name)} ({sink.lastError()})")
+
+    def _feature(self, index: int, row: tuple[Any, ...]) -> QgsFeature:
+        feature = QgsFeature(self.fields)
+        feature.setAttributes(list(row))
+        if self._shapes and (wkb := self._shapes.wkb[index]):
+            geometry = QgsGeometry()
+            geometry.fromWkb(wkb)
+            feature.setGeometry(geometry)
+        return feature
+
+
+def write_vector_file(table: Table, path: Path, progress: Progress) -> None:
+    options = QgsVectorFileWriter.SaveVectorOptions()
+    options.driverName = QgsVectorFileWriter.driverForExtension(path.suffix[1:].lower())
+    options.fileEncoding = "UTF-8"
+    spreadsheet = options.driverName in ("XLSX", "ODS")
+    _check_format(table, path, options.driverName, progress)
+    features = Features(table, progress, with_shapes=not spreadsheet)
+    if spreadsheet:
+        options.layerName = "Sheet1"
+    if options.driverName == "GPKG" and not _can_be_feature_ids(features):
+        options.layerOptions = ["FID=feature_id"]
+    writer = QgsVectorFileWriter.create(
+        str(path), features.fields, features.kind, features.crs, QgsCoordinateTransformContext(), options
+    )
+    try:
+        if writer.hasError():
+            raise InputError(f"{cannot_write(path.name)} ({writer.errorMessage()})")
+        features.add_to(writer, path.name)
+    finally:
+        del writer  # Only this closes the file.
+
+
+def _check_format(table: Table, path: Path, driver: str, progress: Progress) -> None:
+    if driver in ("XLSX", "ODS"):
+        what = tr("Rows in the spreadsheet “{name}”", name=path.name)
+        limits.check_limit(len(table), _SPREADSHEET_ROWS, what, tr("Save it as CSV or GeoPackage."))
+    long = [name for name in table.columns if len(name.encode()) > _SHAPEFILE_NAME_BYTES]
+    if driver == "ESRI Shapefile" and long:
+        progress.warn(
+            tr("A shapefile shortens the column names {names}. A GeoPackage keeps them.", names=listing(long))
+        )
+
+
+def _can_be_feature_ids(features: Features) -> bool:
+    """A GeoPackage takes a column called fid for its key, which must then be distinct whole numbers."""
+    ids = next((values for name, values in features.columns.items() if name.lower() == "fid"), [])
+    return all(type(value) is int and value >= 0 for value in ids) and len(set(ids)) == len(ids)
+
+
+def _field_type(types: set[type], table: Table, name: str) -> QMetaType.Type:
+    if types == {bool}:
+        return QMetaType.Type.Bool
+    if types == {int}:
+        return QMetaType.Type.LongLong
+    # An array that is all NaN is still a column of numbers.
+    if types <= {int, float} and (types or hasattr(table.columns[name], "dtype")):
+        return QMetaType.Type.Double
+    return QMetaType.Type.QString

@@ -1,0 +1,128 @@
+"""Charts drawn with matplotlib, which is imported only when a report is written."""
+
+from __future__ import annotations
+
+import io
+import threading
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from ..algorithms.arrays import Array
+from .colours import DISTINCT, distinct
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Draw: TypeAlias = "Callable[[Axes], object]"
+Values: TypeAlias = Sequence[float] | Array
+
+_CHINESE_FONTS = (
+    *("Microsoft YaHei", "SimHei", "PingFang SC", "Hiragino Sans GB", "Heiti SC", "Noto Sans CJK SC"),
+    *(
+        "Source Han Sans SC",
+        "WenQuanYi Micro Hei",
+        "WenQuanYi Zen Hei",
+        "Noto Sans CJK JP",
+        "Arial Unicode MS",
+    ),
+)
+_settings_lock = threading.Lock()
+"""Matplotlib's settings are global, and two tools may write reports at once."""
+
+
+class Picture(NamedTuple):
+    svg: bytes
+    png: bytes
+
+
+def render(draw: Draw, size: tuple[float, float]) -> Picture:
+    """Call ``draw`` on new axes of ``size`` inches."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    svg, png = io.BytesIO(), io.BytesIO()
+    with _settings_lock, matplotlib.rc_context(_settings()), warnings.catch_warnings():
+        # The SVG keeps such text as text, for the browser's fonts to draw.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure(figsize=size, layout="constrained")
+        draw(figure.add_subplot())
+        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+        figure.set_layout_engine("none")
+        figure.savefig(png, format="png", dpi=200, pil_kwargs={"compress_level": 3})
+    return Picture(svg.getvalue(), png.getvalue())
+
+
+def lines(series: Mapping[str, tuple[Values, Values]], x_label: str, y_label: str, colours: Sequence[str] = ()) -> Draw:
+    """A line for each named (x, y) series, with points marked where there are few."""
+
+    def draw(axes: Axes) -> None:
+        drawn = [
+            axes.plot(x, y, color=colour, marker="o" if len(x) <= 30 else None, markersize=4)[0]
+            for (x, y), colour in zip(series.values(), colours or distinct(len(series)), strict=True)
+        ]
+        axes.set(xlabel=x_label, ylabel=y_label)
+        if len(series) > 1:
+            legend(axes, drawn, list(series))
+
+    return draw
+
+
+def bars(labels: Sequence[str], values: Values, value_label: str, colours: Sequence[str] = ()) -> Draw:
+    """Horizontal bars, the first at the top."""
+
+    def draw(axes: Axes) -> None:
+        drawn = axes.barh(range(len(labels)), values, color=list(colours) or DISTINCT[0], height=0.65)
+        axes.bar_label(drawn, fmt="%.3g", padding=3)
+        axes.set_yticks(range(len(labels)), [shortened(label) for label in labels])
+        axes.set(xlabel=value_label, ylim=(len(labels) - 0.5, -0.5))
+        axes.margins(x=0.12)
+        axes.grid(False, axis="y")
+
+    return draw
+
+
+def legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str]) -> None:
+    """A legend beside the axes. The space keeps matplotlib from dropping a name that starts with ``_``."""
+    names = [f" {shortened(label)}" for label in labels]
+    axes.legend(handles, names, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + len(names) // 16)
+
+
+def shortened(label: str, length: int = 36) -> str:
+    return label if len(label) <= length else label[: length - 1] + "…"
+
+
+@cache
+def _settings() -> dict[Any, Any]:
+    from cycler import cycler
+    from matplotlib import font_manager
+
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    chinese = [name for name in _CHINESE_FONTS if name in installed][:1]
+    return {
+        "font.family": ["DejaVu Sans", *chinese, "sans-serif"],
+        "font.size": 9.5,
+        "text.parse_math": False,  # A $ in a user's label is a dollar sign.
+        "svg.fonttype": "none",
+        "svg.hashsalt": "ecogauge",
+        "axes.prop_cycle": cycler(color=DISTINCT),
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.grid": True,
+        "axes.axisbelow": True,
+        "axes.formatter.useoffset": False,
+        "axes.formatter.limits": (-4, 8),
+        "grid.color": "#e6e8ea",
+        "legend.frameon": False,
+    }
+
+
+def log_scale(axes: Axes, axis: str = "y") -> None:
+    """Make an axis logarithmic. Matplotlib's own labels for it need the formula parser, which is off."""
+    from matplotlib.ticker import LogFormatter, StrMethodFormatter
+
+    axes.set(**{f"{axis}scale": "log"})
+    ticks = axes.xaxis if axis == "x" else axes.yaxis
+    ticks.set_major_formatter(StrMethodFormatter("{x:g}"))
+    ticks.set_minor_formatter(LogFormatter())

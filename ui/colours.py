@@ -1,0 +1,49 @@
+"""The colours that maps and charts share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ..algorithms.io.raster import Legend, LegendEntry
+
+Ramp = tuple[str, ...]
+
+GOOD_TO_BAD: Ramp = ("#1a7f5a", "#9ccb6b", "#f6e27f", "#ec9147", "#b5292f")
+BARE_TO_GREEN: Ramp = ("#b98a55", "#f0e3b2", "#8fc276", "#17663a")
+LOW_TO_HIGH: Ramp = ("#fbf6cf", "#9fd6b4", "#3aa6bf", "#2a5ba8", "#1b1f63")
+PALE_TO_HOT: Ramp = ("#fff7dc", "#fcc665", "#ee7433", "#b3202b", "#570d2c")
+DISTINCT: Ramp = (
+    *("#2f7fb8", "#e8923a", "#4a9d5b", "#c8453f", "#8b6bb5", "#8c6548"),
+    *("#dd8ac0", "#7d8790", "#b9b93a", "#45b8c4", "#203f73", "#f2cf63"),
+)
+NEUTRAL = "#e4e4e0"
+
+
+def shades(ramp: Ramp, count: int) -> list[str]:
+    """Evenly spaced colours from one end of a ramp to the other."""
+    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in ramp])
+    positions = np.linspace(0, len(ramp) - 1, count)
+    channels = [np.interp(positions, range(len(ramp)), channel) for channel in stops.T]
+    return ["#" + bytes(round(value) for value in colour).hex() for colour in zip(*channels, strict=True)]
+
+
+def distinct(count: int) -> list[str]:
+    """Colours for things that have no order."""
+    return list(DISTINCT[:count]) if count <= len(DISTINCT) else shades(DISTINCT, count)
+
+
+def grade_legend(labels: Sequence[str], ramp: Ramp = GOOD_TO_BAD) -> Legend:
+    """Grades numbered from 1, the best."""
+    entries = zip(labels, shades(ramp, len(labels)), strict=True)
+    return {number: LegendEntry(label, colour) for number, (label, colour) in enumerate(entries, 1)}
+
+
+def class_legend(codes: Iterable[int], *known: Legend) -> Legend:
+    """Each class as the first of the ``known`` legends shows it, or else by its code."""
+    codes = [int(code) for code in codes]
+    return {
+        code: next((legend[code] for legend in known if code in legend), LegendEntry(str(code), colour))
+        for code, colour in zip(codes, distinct(len(codes)), strict=True)
+    }
