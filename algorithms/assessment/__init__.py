@@ -1,0 +1,1 @@
+"""Assessment of monitoring tables by an indicator scheme: weights, grades, indices and river health."""

@@ -1,0 +1,114 @@
+"""The indicator scheme that drives every assessment."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+from ..io.numbers import plain
+from ..io.table import Table
+from ..language import listing, tr
+from ..progress import Progress
+from .indicator import Indicator
+from .scheme_table import Needs, SchemeTable
+
+
+class Criterion(NamedTuple):
+    name: str
+    members: list[int]
+    """The positions of its indicators in the scheme."""
+    weight: float
+    """Its share of the whole."""
+    shares: Array
+    """Its indicators' weights, rescaled to sum to 1; equal if they are all 0."""
+
+
+@dataclass(frozen=True)
+class Scheme:
+    indicators: tuple[Indicator, ...]
+    grades: tuple[str, ...]
+    """The grades' names, best first."""
+
+    @classmethod
+    def from_table(cls, table: Table, progress: Progress, needs: Needs = "grades") -> Scheme:
+        """Read a scheme and log how it was understood.
+
+        A tool that ``needs`` only "directions" or "names" accepts a scheme without limits.
+        """
+        reader = SchemeTable(table, progress, needs)
+        scheme = cls(reader.indicators(), reader.grades)
+        if needs != "names":
+            scheme.log(progress)
+        return scheme
+
+    @classmethod
+    def from_content(cls, content: dict[str, Any]) -> Scheme:
+        return cls(tuple(map(Indicator.from_content, content["indicators"])), tuple(content["grades"]))
+
+    def to_content(self) -> dict[str, Any]:
+        return {"indicators": [indicator.to_content() for indicator in self.indicators], "grades": list(self.grades)}
+
+    @property
+    def names(self) -> list[str]:
+        return [indicator.name for indicator in self.indicators]
+
+    @property
+    def weights(self) -> Array:
+        """They sum to 1."""
+        return np.array([indicator.weight for indicator in self.indicators])
+
+    @property
+    def criteria(self) -> list[Criterion]:
+        """In the scheme's order. Either every indicator is in one, or there are none."""
+        criteria = []
+        for name in dict.fromkeys(indicator.criterion for indicator in self.indicators if indicator.criterion):
+            members = [index for index, indicator in enumerate(self.indicators) if indicator.criterion == name]
+            weights = self.weights[members]
+            shares = weights / weights.sum() if weights.any() else np.full(len(members), 1 / len(members))
+            criteria.append(Criterion(name, members, float(weights.sum()), shares))
+        return criteria
+
+    def log(self, progress: Progress) -> None:
+        for indicator in self.indicators:
+            if indicator.lows:
+                numbered = enumerate(self.grades, 1)
+                meaning = "; ".join(f"{name}: {indicator.interval_text(grade)}" for grade, name in numbered)
+            else:
+                meaning = tr("higher is better") if indicator.direction > 0 else tr("lower is better")
+            progress.info(
+                tr(
+                    "“{name}” (weight {weight:.4g}) — {meaning}",
+                    name=indicator.name,
+                    weight=indicator.weight,
+                    meaning=meaning,
+                )
+            )
+
+    def observations(self, table: Table, progress: Progress) -> Array:
+        """The indicators' columns as (indicator, row), NaN where a value is missing."""
+        absent = [(number, name) for number, name in enumerate(self.names, 1) if table.find(name) is None]
+        if absent:
+            raise InputError(
+                tr(
+                    "“{table}” has no column for {names} (row {rows} of the scheme). Its columns are {columns}. "
+                    "Rename the column or the indicator, or add an empty column if it was not measured.",
+                    table=table.name,
+                    names=listing(name for _, name in absent),
+                    rows=", ".join(str(self.indicators[number - 1].row or number) for number, _ in absent),
+                    columns=listing(table.columns),
+                )
+            )
+        values = np.empty((len(self.indicators), len(table)))
+        for indicator, column in zip(self.indicators, values, strict=True):
+            progress.check()
+            column[:] = table.numbers(indicator.name, progress)
+            cells = table.columns[table.column(indicator.name)]
+            first = cells[int(np.argmax(column > 0))] if len(table) else ""
+            indicator.check_scale(column, progress, typed_in_percent=plain(str(first)).endswith("%"))
+        if empty := int(np.isnan(values).all(axis=0).sum()):
+            progress.warn(tr("{count:,} rows have no indicator at all, and get no grade or index.", count=empty))
+        return values
