@@ -2,6 +2,7 @@
 QGIS ?= 3.44
 CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
 ENVIRONMENT := $(CURDIR)/build/qgis-$(QGIS)
+FROM_PIP := $(if $(filter stock,$(QGIS)),,environments/pip.txt)
 
 ifdef PYTHON
 READY :=
@@ -11,10 +12,14 @@ READY := $(ENVIRONMENT)/.ready
 RUN := $(CONDA) run -p "$(ENVIRONMENT)" python
 endif
 
-.PHONY: test lint demo bench
+.PHONY: test test-install lint qt6 demo docs models package bench
 
 test: $(READY)
 	$(RUN) -m pytest -q $(TESTS)
+
+# The zip, a clone and pip, in a QGIS that has neither scikit-learn nor pgmpy. Downloads both.
+test-install:
+	$(MAKE) test QGIS=stock TESTS="-m stock tests/install"
 
 # Mypy takes the package's name from its folder, and a checkout may be called anything.
 lint: $(READY)
@@ -24,12 +29,28 @@ lint: $(READY)
 	$(RUN) -m mypy --config-file ecogauge/pyproject.toml --cache-dir "$(CURDIR)/.mypy_cache" -p ecogauge; \
 	status=$$?; rm -r "$$folder"; exit $$status
 
+# The rules of flake8-qgis for Qt 6. tests/test_qt6.py adds the one it lacks: every enum is scoped.
+qt6: $(READY)
+	$(RUN) -m flake8 --require-plugins flake8-qgis --select QGS103,QGS104,QGS4 --extend-exclude build,dist .
+
+demo: $(READY)
+	$(RUN) scripts/demo.py build/demo
+
+docs: $(READY)
+	$(RUN) scripts/tool_reference.py
+
+models: $(READY)
+	$(RUN) scripts/export_models.py
+
+package:
+	$(or $(PYTHON),python3) scripts/package.py dist
+
 bench: $(READY)
 	$(RUN) benchmarks/run.py $(ONLY)
 
-$(ENVIRONMENT)/.ready: environments/qgis-$(QGIS).txt environments/pip.txt
+$(ENVIRONMENT)/.ready: environments/qgis-$(QGIS).txt $(FROM_PIP)
 	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda, or set PYTHON to a Python that has QGIS."; exit 1; }
 	rm -rf "$(ENVIRONMENT)"
 	$(CONDA) create --yes --quiet -p "$(ENVIRONMENT)" --override-channels -c conda-forge --file $<
-	$(RUN) -m pip install --quiet --no-deps -r environments/pip.txt
+	$(if $(FROM_PIP),$(RUN) -m pip install --quiet --no-deps -r $(FROM_PIP))
 	touch "$@"

@@ -83,7 +83,7 @@ class Outputs:
         return bool(self._destination(name))
 
     def path(self, name: str) -> Path:
-        """Where to write a wanted file."""
+        """Where to write a wanted file, or the folder to fill."""
         return self._staged[name]
 
     def measure(self, name: str, bands: str | Sequence[str], style: Measure | None = None) -> RasterOutput | None:
@@ -171,8 +171,8 @@ class Outputs:
                     )
                 )
         self._results[name] = path
-        if definition.type() != "folderDestination":
-            self._staged[name] = self.staging.stage(Path(path))
+        stage = self.staging.stage_folder if definition.type() == "folderDestination" else self.staging.stage
+        self._staged[name] = stage(Path(path))
 
     def _raster(self, name: str, bands: Sequence[str], legend: Legend | None, style: Measure) -> RasterOutput | None:
         if not self.wanted(name):

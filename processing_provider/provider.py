@@ -6,10 +6,11 @@ import importlib
 import pkgutil
 from collections.abc import Iterator
 
-from qgis.core import QgsProcessingProvider
+from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..algorithms.io.raster_output import DRIVERS
+from ..algorithms.libraries import library_folder, use_folder
 from .tool import ICONS, VERSION, Tool
 
 GROUPS = ("getting_started", "factors", "desertification", "erosion", "assessment")
@@ -35,6 +36,7 @@ class EcoGaugeProvider(QgsProcessingProvider):
         return list(DRIVERS)
 
     def loadAlgorithms(self) -> None:
+        use_folder(library_folder(QgsApplication.qgisSettingsDirPath()))
         for tool in tool_classes():
             self.addAlgorithm(tool())
 

@@ -36,7 +36,8 @@ def new_profile():
 
 
 @cache
-def start_qgis():
+def start_processing():
+    """QGIS with Processing, but without the plugin."""
     os.environ.update(new_profile())
     from qgis.core import QgsApplication
 
@@ -46,10 +47,16 @@ def start_qgis():
     from processing.core.Processing import Processing
 
     Processing.initialize()
+    atexit.register(application.exitQgis)
+    return application
+
+
+@cache
+def start_qgis():
+    application = start_processing()
     register_package()
     application.plugin = sys.modules["ecogauge"].classFactory(None)
     application.plugin.initProcessing()
-    atexit.register(application.exitQgis)
     return application
 
 

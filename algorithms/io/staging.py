@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import uuid
 from collections.abc import Iterable
@@ -17,6 +18,7 @@ class Staging:
 
     def __init__(self) -> None:
         self._folders: dict[Path, Path] = {}
+        self._folder_outputs: dict[Path, Path] = {}
         self._inputs: set[Path] = set()
 
     def protect(self, inputs: Iterable[str | Path]) -> None:
@@ -39,14 +41,18 @@ class Staging:
         if destination.is_dir():
             raise InputError(tr("The output “{path}” is a folder. Give a file name.", path=destination))
         self._refuse_inputs([destination])
-        # Not mkdtemp: on Windows its private permissions would follow the files to their destination.
-        folder = destination.parent / f".ecogauge-{uuid.uuid4().hex[:8]}"
-        try:
-            folder.mkdir(parents=True)
-        except OSError as error:
-            raise InputError(f"{cannot_write(destination)} ({error.strerror})") from error
-        self._folders[destination] = folder
-        return folder / destination.name
+        self._folders[destination] = hidden_folder(destination.parent, destination)
+        return self._folders[destination] / destination.name
+
+    def stage_folder(self, destination: Path) -> Path:
+        """An empty folder to fill. What is put there is added to ``destination``, and replaces nothing in it."""
+        destination = destination.resolve()
+        if destination.is_file():
+            raise InputError(tr("The output “{path}” is a file. Give a folder.", path=destination))
+        # Inside an existing folder, since its parent may be read-only or on another disk.
+        parent = destination if destination.is_dir() else destination.parent
+        self._folder_outputs[destination] = hidden_folder(parent, destination)
+        return self._folder_outputs[destination]
 
     def commit(self) -> None:
         """Move everything into place. If one move fails, the earlier files all come back."""
@@ -57,6 +63,7 @@ class Staging:
         }
         self._refuse_inputs(arrivals)
         moves = [*self._departures(arrivals), *((file, target) for target, file in arrivals.items())]
+        moves += self._additions()
         for done, (source, target) in enumerate(moves):
             try:
                 source.replace(target)
@@ -66,8 +73,22 @@ class Staging:
                 raise InputError(f"{cannot_write(source.name)} ({error.strerror})") from error
 
     def discard(self) -> None:
-        for folder in self._folders.values():
+        for folder in (*self._folders.values(), *self._folder_outputs.values()):
             shutil.rmtree(folder, ignore_errors=True)
+
+    def _additions(self) -> list[tuple[Path, Path]]:
+        """Moves that put each folder output in place, or its content into the folder that is there."""
+        moves = []
+        for destination, folder in self._folder_outputs.items():
+            if destination.exists():
+                moves += [(item, destination / item.name) for item in sorted(folder.iterdir())]
+            else:
+                moves.append((folder, destination))
+        if taken := [target for _, target in moves if os.path.lexists(target)]:
+            raise InputError(
+                tr("“{path}” exists already, and is not overwritten. Choose a new or empty folder.", path=taken[0])
+            )
+        return moves
 
     def _departures(self, arrivals: dict[Path, Path]) -> list[tuple[Path, Path]]:
         """Moves that set aside the earlier outputs, with sidecars that would misdescribe the new ones."""
@@ -84,3 +105,14 @@ class Staging:
         for path in destinations:
             if self.is_input(path):
                 raise InputError(tr("The output “{path}” is also an input. Choose another file name.", path=path))
+
+
+def hidden_folder(parent: Path, destination: Path) -> Path:
+    """A new folder in which to prepare ``destination``."""
+    # Not mkdtemp: on Windows its private permissions would follow the files to their destination.
+    folder = parent / f".ecogauge-{uuid.uuid4().hex[:8]}"
+    try:
+        folder.mkdir(parents=True)
+    except OSError as error:
+        raise InputError(f"{cannot_write(destination)} ({error.strerror})") from error
+    return folder

@@ -46,3 +46,40 @@ def test_an_input_is_recognised_under_another_name(tmp_path):
     staging.stage(tmp_path / "link.tif")
     with pytest.raises(InputError, match="also an input"):
         staging.protect([tmp_path / "input.tif"])
+
+
+def staged_folder(destination):
+    staging = Staging()
+    folder = staging.stage_folder(destination)
+    for name in ("a.txt", "b.txt"):
+        (folder / name).write_text("new")
+    return staging
+
+
+def test_a_new_folder_appears_whole_or_not_at_all(tmp_path):
+    staged_folder(tmp_path / "study").discard()
+    assert not list(tmp_path.iterdir())
+    staging = staged_folder(tmp_path / "study")
+    staging.commit()
+    staging.discard()
+    assert list(tmp_path.iterdir()) == [tmp_path / "study"]
+    assert contents(tmp_path / "study") == {"a.txt": "new", "b.txt": "new"}
+
+
+def test_a_folder_output_joins_the_files_that_are_there(tmp_path):
+    (tmp_path / "mine.txt").write_text("mine")
+    staging = staged_folder(tmp_path)
+    staging.commit()
+    staging.discard()
+    assert contents(tmp_path) == {"mine.txt": "mine", "a.txt": "new", "b.txt": "new"}
+
+
+def test_a_folder_output_overwrites_nothing(tmp_path):
+    (tmp_path / "b.txt").write_text("mine")
+    staging = staged_folder(tmp_path)
+    with pytest.raises(InputError, match=r"b\.txt.*exists already"):
+        staging.commit()
+    staging.discard()
+    assert contents(tmp_path) == {"b.txt": "mine"}
+    with pytest.raises(InputError, match="is a file"):
+        Staging().stage_folder(tmp_path / "b.txt")

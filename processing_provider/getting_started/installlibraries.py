@@ -1,0 +1,55 @@
+"""Add scikit-learn and pgmpy to the QGIS profile."""
+
+from __future__ import annotations
+
+from qgis.core import QgsApplication
+
+from ...algorithms.language import tr
+from ...algorithms.libraries import library_folder
+from ...algorithms.progress import Progress
+from .. import parameters as p
+from ..inputs import Inputs
+from ..outputs import Outputs
+from ..tool import Declaration, Help, Tool
+
+
+class InstallLibraries(Tool):
+    TITLE = tr("Install libraries")
+    TAGS = tr("install, setup, pip, dependencies, scikit-learn, sklearn, pgmpy, mirror")
+    HELP = Help(
+        tr(
+            "Adds scikit-learn and pgmpy to your QGIS profile. They are needed to train neural networks and to "
+            "build Bayesian networks. Run it once, and again if a tool asks for it after you update QGIS."
+        ),
+        tr(
+            "An internet connection and up to 300 MB of disk, but no administrator rights. If the download is "
+            "slow, give a package mirror near you. QGIS's own packages are never changed."
+        ),
+        tr(
+            "The libraries work at once, without a restart. INSTALLED is the number of packages added, and 0 if "
+            "all were there. A run that fails or is cancelled installs nothing."
+        ),
+    )
+
+    def declare(self) -> list[Declaration]:
+        return [
+            p.hinted(
+                p.text("MIRROR", tr("Package mirror"), optional=True),
+                tr(
+                    "The address of a PyPI mirror, such as https://pypi.tuna.tsinghua.edu.cn/simple in China. "
+                    "If empty, pip's own settings apply."
+                ),
+            ),
+            p.figure("INSTALLED", tr("Packages added")),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        from ...algorithms.installer import install  # Its imports would slow the start of QGIS.
+
+        folder = library_folder(QgsApplication.qgisSettingsDirPath())
+        packages = install(folder, inputs.text("MIRROR"), progress)
+        if packages:
+            progress.info(tr("The libraries are ready. They are in “{folder}”.", folder=folder))
+        else:
+            progress.info(tr("The libraries are there already. Nothing was installed."))
+        outputs.figure("INSTALLED", len(packages))
