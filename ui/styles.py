@@ -81,6 +81,22 @@ class ByValue:
         return QgsGraduatedSymbolRenderer(QgsExpression.quotedColumnRef(self.column), ranges)
 
 
+@dataclass(frozen=True)
+class ByOrder:
+    """Lines that grow wider and darker with a column of whole numbers from 1."""
+
+    column: str
+    ramp: Ramp = LOW_TO_HIGH[2:]
+
+    def renderer(self, table: Table, geometry: Qgis.GeometryType) -> QgsFeatureRenderer:
+        categories = []
+        for order, colour in enumerate(shades(self.ramp, int(table.numbers(self.column).max())), 1):
+            line = symbol(geometry, colour)
+            line.setWidth(0.1 + 0.15 * order)
+            categories.append(QgsRendererCategory(order, line, str(order)))
+        return QgsCategorizedSymbolRenderer(QgsExpression.quotedColumnRef(self.column), categories)
+
+
 def symbol(geometry: Qgis.GeometryType, colour: str) -> QgsSymbol:
     result = QgsSymbol.defaultSymbol(geometry)
     result.setColor(QColor(colour))

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import json
 import math
+import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike
-from osgeo import gdal
+from osgeo import gdal, gdal_array
 
 from ..arrays import Array
 from ..errors import InputError
 from ..language import tr
+from ..progress import Progress
 from .gdal_calls import cannot_read, gdal_calls
 from .grid import Grid, Window
 
@@ -22,6 +24,8 @@ LEGEND_KEY = "ECOGAUGE_LEGEND"
 _LARGEST_VALUE = 1e38
 """Values beyond this are infinite, or a nodata marker that lost digits when it was declared."""
 _CACHED_BLOCK_ROWS = 4
+_STOCK_DESCRIPTION = re.compile(r"^(Layer|Band)[_ ]?\d+$")
+"""What some formats call a band that nobody has named."""
 
 
 class LegendEntry(NamedTuple):
@@ -50,7 +54,7 @@ class Raster:
         use_source_nodata: bool = True,
         legend: Legend | None = None,
     ) -> None:
-        self.source, self.name = source, name
+        self.source, self.name, self.band = source, name, band
         self._nodata_ranges = nodata_ranges
         self._lock = threading.Lock()
         self._rows_cached = 0
@@ -60,19 +64,36 @@ class Raster:
             self.shape: tuple[int, int] = self._band.YSize, self._band.XSize
             self.crs: str = self._dataset.GetProjection() if crs is None else crs
             self.geotransform = self._dataset.GetGeoTransform(can_return_null=True) or (0, 1, 0, 0, 0, -1)
-            self.description: str = self._band.GetDescription().strip()
+            self.description: str = _STOCK_DESCRIPTION.sub("", self._band.GetDescription().strip())
             self.scale: float = self._band.GetScale() or 1.0
             self.offset: float = self._band.GetOffset() or 0.0
             self.files: list[str] = self._dataset.GetFileList() or []
             self.legend = legend or self._stored_legend()
             self._nodata = self._band.GetNoDataValue() if use_source_nodata else None
             self._has_mask = not self._band.GetMaskFlags() & (gdal.GMF_ALL_VALID | gdal.GMF_NODATA)
+            self._stored_type = gdal_array.GDALTypeCodeToNumericTypeCode(self._band.DataType)
             self._block_height = self._band.GetBlockSize()[1]
 
     @property
     def label(self) -> str:
         """What to call the raster. The modeler calls every intermediate layer OUTPUT."""
         return self.description if self.description and self.name.upper().endswith("OUTPUT") else self.name
+
+    @property
+    def subject(self) -> str:
+        """What the values are of: the band description that a result made from them passes on."""
+        return self.description or self.name
+
+    @property
+    def precision(self) -> np.dtype:
+        """The smallest float type that keeps the stored digits. Band scales are rarely finer than float32."""
+        scaled = (self.scale, self.offset) != (1, 0)
+        return np.dtype(np.float32) if scaled else np.promote_types(self._stored_type, np.float32)
+
+    @property
+    def declares_missing(self) -> bool:
+        """Whether the file or the layer says which cells are missing."""
+        return self._nodata is not None or self._has_mask or bool(self._nodata_ranges)
 
     @property
     def data_bands(self) -> list[int]:
@@ -91,6 +112,19 @@ class Raster:
         rows = math.ceil((max(y) - min(y)) / cell_height - 1e-4)
         columns = math.ceil((max(x) - min(x)) / cell_width - 1e-4)
         return Grid(rows, columns, min(x), max(y), cell_width, cell_height, self.crs)
+
+    def add_nodata(self, value: float) -> None:
+        """Count a fill value as missing although the file does not declare it."""
+        if value != self._nodata:
+            self._nodata_ranges = [*self._nodata_ranges, (value, value)]
+
+    def glimpses(self, progress: Progress) -> Iterator[Array]:
+        """The values present in each strip, from the middle outwards, for telling what kind of data it holds."""
+        height, width = self.shape
+        for window in sorted(Grid(height, width, 0, 0, 1, 1).strips(), key=lambda strip: abs(strip.row - height / 2)):
+            progress.check()
+            values = self.read(window)
+            yield values[~np.isnan(values)]
 
     def read(self, window: Window, dtype: DTypeLike = np.float32) -> Array:
         """A new array of the window's values, scaled. Cells beyond the raster are missing."""
@@ -161,3 +195,14 @@ class Raster:
     def _stored_legend(self) -> Legend:
         entries = json.loads(self._band.GetMetadataItem(LEGEND_KEY) or "{}")
         return {int(code): LegendEntry(*entry) for code, entry in entries.items()}
+
+
+class Computed(Raster):
+    """Values worked out on a grid, so that they can be aligned to another like those of a file."""
+
+    def __init__(self, name: str, grid: Grid, compute: Callable[[Window], Array]) -> None:
+        self.name, self.description, self._compute = name, "", compute
+        self.shape, self.crs, self.geotransform = grid.shape, grid.crs, grid.geotransform
+
+    def _read_present(self, window: Window, dtype: DTypeLike) -> Array:
+        return self._compute(window).astype(dtype, copy=False)

@@ -1,0 +1,1 @@
+"""Vegetation coverage and the factor layers that forecasts take."""

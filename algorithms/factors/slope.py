@@ -1,0 +1,70 @@
+"""Slope by Horn's 3 × 3 differences, as in gdaldem and ArcGIS, with cell sizes measured on the ground."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Array
+from ..io.alignment import Aligned
+from ..io.grid import Window
+from ..io.ground import Ground
+from ..io.raster_output import RasterOutput
+from ..io.tiles import write_tiles
+from ..language import tr
+from ..progress import Progress
+
+
+def write_slope(dem: Aligned, height_unit: float, output: RasterOutput | None, progress: Progress) -> None:
+    """Write slope in degrees. ``height_unit`` is in metres. Heights beyond the study area and the grid are used."""
+    ground = Ground(dem.grid)
+    if height_unit == 1 and ground.unit < 1:
+        progress.warn(tr("The CRS is not in metres, but heights are taken to be. For feet, set Z_FACTOR to 0.3048."))
+
+    def compute(window: Window) -> list[Array]:
+        width, height, cosine = ground.steps(window)
+        heights = dem.read(window.grown(1), dem.raster.precision)
+        return [slope_degrees(heights, width / height_unit, height / height_unit, cosine)]
+
+    write_tiles(compute, dem.grid, [output], progress)
+
+
+def slope_degrees(heights: Array, width: Array, height: Array, cosine: Array) -> Array:
+    """The slope of all but the outermost cells of ``heights``. Heights and cell sizes share one unit.
+
+    With rises p and q per unit along rows and columns that meet at an angle θ,
+    tan² slope = (p² + q² − 2pq cos θ) / sin² θ.
+    """
+    east, north = _horn(heights)
+    present = ~np.isnan(heights[1:-1, 1:-1])
+    rows, columns = np.divmod(np.flatnonzero(np.isnan(east + north) & present), present.shape[1])
+    if rows.size:
+        offsets = np.arange(3)
+        around = heights[rows + offsets[:, None, None], columns + offsets[:, None]]
+        east[rows, columns], north[rows, columns] = _rise_beside_gaps(around), -_rise_beside_gaps(around.swapaxes(0, 1))
+    east *= (1 / (8 * width)).astype(east.dtype)
+    north *= (1 / (8 * height)).astype(east.dtype)
+    if cosine.any():
+        north -= cosine.astype(east.dtype) * east
+        north /= np.sqrt(1 - cosine**2).astype(east.dtype)
+    slope = np.square(east, out=east)
+    slope += np.square(north, out=north)
+    np.arctan(np.sqrt(slope, out=slope), out=slope)
+    slope *= slope.dtype.type(180 / np.pi)
+    np.copyto(slope, np.nan, where=~present)
+    return slope
+
+
+def _horn(heights: Array) -> tuple[Array, Array]:
+    """Eight times the rise per cell eastwards and northwards: central differences weighted 1, 2, 1."""
+    # Differences come first, since sums of heights would lose digits in float32.
+    across, up = heights[:, 2:] - heights[:, :-2], heights[:-2] - heights[2:]
+    across, up = across[:-1] + across[1:], up[:, :-1] + up[:, 1:]
+    return across[:-1] + across[1:], up[:, :-1] + up[:, 1:]
+
+
+def _rise_beside_gaps(around: Array) -> Array:
+    """Horn's sum along the second axis of (3, 3, cell) heights, from the steps whose two ends are present."""
+    steps = np.diff(around, axis=1)
+    weights = ~np.isnan(steps) * np.float32([1, 2, 1])[:, None, None]
+    with np.errstate(invalid="ignore"):
+        return 8 * np.nansum(steps * weights, axis=(0, 1)) / weights.sum(axis=(0, 1))

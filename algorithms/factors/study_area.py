@@ -1,0 +1,90 @@
+"""The grid that covers a study area's polygons."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from osgeo import ogr
+
+from ..arrays import Array
+from ..errors import InputError
+from ..io.crs import reproject, spatial_reference
+from ..io.grid import Grid, Window
+from ..io.ground import Ground
+from ..io.raster_output import RasterOutput
+from ..io.table import Table
+from ..io.tiles import write_tiles
+from ..io.vectors import burn, geometries
+from ..language import tr
+from ..progress import Progress
+
+
+def default_crs(area: Table, progress: Progress) -> str:
+    """The layer's CRS if it is projected or absent, otherwise the WGS 84 UTM zone of its middle."""
+    crs = area.shapes.crs if area.shapes else ""
+    if not crs or not spatial_reference(crs).IsGeographic():
+        return crs
+    left, bottom, right, top = _bounds(_polygons(area, crs, progress))
+    if max(abs(bottom), abs(top)) > 90.001:
+        raise InputError(
+            tr("“{name}” is said to be in degrees, but reaches {value:g}. Set its true CRS.", name=area.name, value=top)
+        )
+    longitude, latitude = reproject(np.array([(left + right) / 2]), np.array([(bottom + top) / 2]), crs, "EPSG:4326")
+    zone = int((longitude[0] + 180) % 360 // 6) + 1
+    utm = spatial_reference(f"EPSG:{(32600 if latitude[0] >= 0 else 32700) + zone}")
+    progress.info(tr("The grid's CRS is {crs}.", crs=utm.GetName()))
+    return str(utm.ExportToWkt(["FORMAT=WKT2"]))
+
+
+def write_study_grid(area: Table, cell_size: float, crs: str, output: RasterOutput | None, progress: Progress) -> None:
+    """Write 1 in the cells whose centres lie in a polygon. ``cell_size`` is in the units of ``crs``."""
+    polygons = _polygons(area, crs, progress)
+    left, bottom, right, top = bounds = _bounds(polygons)
+    grid = Grid.covering(bounds, cell_size, crs)
+    if cell_size > max(right - left, top - bottom):
+        raise InputError(
+            tr(
+                "CELL_SIZE is {size:g}, but “{name}” measures only {width:.4g} by {height:.4g}. Give a smaller "
+                "size, in the units of the grid's CRS.",
+                size=cell_size,
+                name=area.name,
+                width=right - left,
+                height=top - bottom,
+            )
+        )
+    _describe(grid, progress)
+    _, _, souths, norths = np.transpose([polygon.GetEnvelope() for polygon in polygons])
+
+    def inside(window: Window) -> Array:
+        strip = grid.part(window)
+        reaching = np.flatnonzero((souths <= strip.top) & (norths >= strip.bounds[1]))
+        return burn([polygons[index] for index in reaching], strip).view(bool)
+
+    write_tiles(lambda window: [np.ones(window.shape, np.float32)], replace(grid, inside=inside), [output], progress)
+
+
+def _describe(grid: Grid, progress: Progress) -> None:
+    width, height, _ = Ground(grid).steps(Window(grid.height // 2, grid.width // 2, 1, 1))
+    progress.info(
+        tr(
+            "The grid has {rows:,} rows and {columns:,} columns. On the ground a cell is {width:.4g} by {height:.4g} m.",
+            rows=grid.height,
+            columns=grid.width,
+            width=width.item(),
+            height=height.item(),
+        )
+    )
+
+
+def _polygons(area: Table, crs: str, progress: Progress) -> list[ogr.Geometry]:
+    polygons = [shape for shape in geometries(area, crs, progress) if shape and shape.GetDimension() == 2]
+    if not polygons:
+        raise InputError(tr("“{name}” has no polygons. Give the study area as a polygon layer.", name=area.name))
+    return polygons
+
+
+def _bounds(polygons: Sequence[ogr.Geometry]) -> tuple[float, float, float, float]:
+    lefts, rights, bottoms, tops = zip(*(polygon.GetEnvelope() for polygon in polygons), strict=True)
+    return min(lefts), min(bottoms), max(rights), max(tops)
