@@ -1,0 +1,147 @@
+"""The user's table of plots, as training and test rows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+from ..io.numbers import is_missing
+from ..io.table import Table
+from ..language import listing, tr
+from ..limits import check_limit
+from ..names import name_key
+from ..progress import Progress
+from .samples import Samples
+
+FEWEST_ROWS = 8
+FEWEST_GROUPS = 3
+MOST_PREDICTORS = 100
+MOST_ROWS = 2_000_000
+_TEST_WORDS = {"1", "1.0", "true", "t", "yes", "y", "x", "test", "testing", "validation", "是", "测试", "检验", "验证"}
+_TRAINING_WORDS = {"0", "0.0", "false", "f", "no", "n", "train", "training", "否", "训练", "建模"}
+
+
+@dataclass(frozen=True)
+class Measurements:
+    table: Table
+    names: list[str]
+    target: str
+    training: Samples
+    test: Samples
+    """May be empty. Neither tuning nor fitting sees these rows."""
+
+
+def read_measurements(
+    table: Table, fields: Sequence[str], target: str, group: str, test_field: str, progress: Progress
+) -> Measurements:
+    """``group`` and ``test_field`` may be empty. Rows with a gap are left out."""
+    names, target = list(dict.fromkeys(map(table.column, fields))), table.column(target)
+    if not names or target in names:
+        raise InputError(tr("FIELDS must list one or more predictors, and not the target “{target}”.", target=target))
+    check_limit(len(names), MOST_PREDICTORS, tr("Predictors in FIELDS"), tr("Choose fewer."))
+    check_limit(len(table), MOST_ROWS, tr("Rows in “{table}”", table=table.name), tr("Train on a sample of them."))
+    x, y = np.array([table.numbers(name, progress) for name in names]), table.numbers(target, progress)
+    if (y < 0).any():
+        raise InputError(
+            tr(
+                "{place}: soil loss cannot be negative. Enter 0 for no loss, and leave the cell empty if it was not "
+                "measured.",
+                place=table.place(int(np.argmax(y < 0)), target),
+            )
+        )
+    complete = ~np.isnan(x).any(axis=0) & ~np.isnan(y)
+    if not complete.all():
+        progress.info(tr("{count:,} rows have a gap and are left out.", count=int((~complete).sum())))
+    groups = _groups(table, group) if group else None
+    is_test = _test_marks(table, test_field) if test_field else np.zeros(len(table), bool)
+
+    def samples(chosen: Array) -> Samples:
+        found = Samples.of(x[:, chosen], y[chosen], None if groups is None else groups[chosen])
+        return Samples(found.x, found.y, found.groups, np.flatnonzero(chosen)[found.rows])
+
+    measurements = Measurements(table, names, target, samples(complete & ~is_test), samples(complete & is_test))
+    _check_training_rows(measurements, group, progress)
+    if test_field:
+        _check_test_rows(measurements, test_field, groups, progress)
+    return measurements
+
+
+def _groups(table: Table, column: str) -> Array:
+    """A number for each row's group. A row without one is a group of its own."""
+    texts = table.texts(column)
+    numbers = {text: index for index, text in enumerate(dict.fromkeys(texts)) if not is_missing(text)}
+    return np.array([numbers.get(text, -1 - row) for row, text in enumerate(texts)])
+
+
+def _test_marks(table: Table, column: str) -> Array:
+    texts, marks = table.texts(column), {}
+    for text in dict.fromkeys(texts):
+        word = name_key(text).removesuffix("集").removesuffix("样本")
+        marks[text] = word in _TEST_WORDS
+        if not (marks[text] or word in _TRAINING_WORDS or is_missing(text)):
+            raise InputError(
+                tr(
+                    "{place}: mark test rows with 1, yes or test, and training rows with 0, no, train or nothing.",
+                    place=table.place(texts.index(text), column),
+                )
+            )
+    return np.array([marks[text] for text in texts])
+
+
+def _check_training_rows(measurements: Measurements, group: str, progress: Progress) -> None:
+    training, table = measurements.training, measurements.table.name
+    distinct = len(training.distinct()[0])
+    if distinct < FEWEST_ROWS:
+        raise InputError(
+            tr(
+                "“{table}” has too few rows to train on: {count}, not counting test rows, repeats and rows with a "
+                "gap. At least {fewest} are needed. Add rows, or leave out a predictor that has gaps.",
+                table=table,
+                count=distinct,
+                fewest=FEWEST_ROWS,
+            )
+        )
+    if training.group_count < FEWEST_GROUPS:
+        raise InputError(
+            tr(
+                "Column “{name}” makes {count} groups of training rows, and validation needs at least {fewest}. "
+                "Choose a finer GROUP, or none.",
+                name=group,
+                count=training.group_count,
+                fewest=FEWEST_GROUPS,
+            )
+        )
+    constant = [name for name, span in zip(measurements.names, np.ptp(training.x, axis=1), strict=True) if not span]
+    if constant == measurements.names or not np.ptp(training.y):
+        raise InputError(
+            tr(
+                "{names}: the same value in every training row of “{table}”, so nothing can be learned. Choose "
+                "columns that vary.",
+                names=listing(constant if np.ptp(training.y) else [measurements.target]),
+                table=table,
+            )
+        )
+    if constant:
+        progress.warn(tr("{names}: the same in every training row, so without effect.", names=listing(constant)))
+    if distinct < len(training):
+        progress.info(
+            tr("{count:,} rows repeat another and are validated together with it.", count=len(training) - distinct)
+        )
+
+
+def _check_test_rows(measurements: Measurements, column: str, groups: Array | None, progress: Progress) -> None:
+    if not len(measurements.test):
+        progress.warn(tr("Column “{name}” marks no complete row as a test row.", name=column))
+    elif groups is not None and (
+        shared := np.isin(groups[measurements.test.rows], groups[measurements.training.rows]).sum()
+    ):
+        progress.warn(
+            tr(
+                "{count:,} test rows share a group with training rows, so the test error flatters the model.",
+                count=int(shared),
+            )
+        )

@@ -1,0 +1,122 @@
+"""Applying an erosion model to rasters and to tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ..arrays import Array
+from ..errors import InputError
+from ..io.alignment import Aligned
+from ..io.grid import Grid, Window
+from ..io.raster import Raster
+from ..io.raster_output import RasterOutput
+from ..io.table import Table
+from ..io.threads import in_threads
+from ..io.tiles import write_cells
+from ..language import listing, tr
+from ..progress import Progress
+from .model import ErosionModel
+from .ranges import RangeCheck
+
+_ROWS = 50_000
+
+
+class Prediction:
+    """One run of a model. A predictor that was constant in training has no effect, and may be left out."""
+
+    def __init__(self, model: ErosionModel, progress: Progress, *, allow_out_of_range: bool) -> None:
+        self._model, self._progress, self._allow = model, progress, allow_out_of_range
+        self._checks = {variable.name: RangeCheck(variable) for variable in model.variables}
+        if not model.beats_the_mean:
+            progress.warn(tr("This model did not beat the mean in cross-validation. Do not rely on its predictions."))
+
+    def write_map(
+        self,
+        rasters: Mapping[str, Raster],
+        constants: Mapping[str, float],
+        grid: Grid,
+        outputs: Sequence[RasterOutput | None],
+    ) -> None:
+        """Write the soil loss, and the number of inputs outside their training range."""
+        constants_outside = 0
+        for name, value in constants.items():
+            constants_outside += int(np.any(self._checks[name].outside(np.array([value]))))
+        self._judge(constants)
+
+        def formula(*values: Array) -> list[Array]:
+            loss, outside = self._predict(dict(zip(rasters, values, strict=True)), constants)
+            return [loss, outside + constants_outside]
+
+        first, *others = rasters.values()
+        layers = [_Inside(first, grid, self._progress), *(Aligned(raster, grid, self._progress) for raster in others)]
+        write_cells(formula, layers, outputs, self._progress)
+        self._judge(rasters)
+
+    def for_table(self, table: Table) -> dict[str, Array | list[int | None]]:
+        """The columns ``predicted`` and ``extrapolated``, empty in rows with a gap."""
+        names = [each.name for each in self._model.variables if not each.is_constant or table.find(each.name)]
+        x = np.array([table.numbers(name, self._progress) for name in names])
+        rows = np.flatnonzero(~np.isnan(x).any(axis=0))
+        if not rows.size:
+            raise InputError(
+                tr("No row of “{table}” has all of {names}. Fill in the gaps.", table=table.name, names=listing(names))
+            )
+        if len(rows) < len(table):
+            self._progress.info(tr("{count:,} rows have a gap and get no prediction.", count=len(table) - len(rows)))
+        parts = np.split(rows, range(_ROWS, len(rows), _ROWS))
+        results = in_threads(
+            lambda part: self._predict(dict(zip(names, x[:, part], strict=True)), {}), parts, self._progress
+        )
+        loss, outside = np.full(len(table), np.nan), np.full(len(table), None)
+        for part, result in zip(parts, results, strict=True):
+            loss[part], outside[part] = result
+        self._judge(names)
+        return {"predicted": loss, "extrapolated": outside.tolist()}
+
+    def _predict(self, columns: Mapping[str, Array], constants: Mapping[str, float]) -> tuple[Array, Array]:
+        outside = np.zeros(len(next(iter(columns.values()))), np.uint8)
+        for name, values in columns.items():
+            outside += self._checks[name].outside(values)
+        x = [
+            columns[each.name]
+            if each.name in columns
+            else np.broadcast_to(constants.get(each.name, each.low), outside.shape)
+            for each in self._model.variables
+        ]
+        return self._model.regression.predict(x), outside
+
+    def _judge(self, names: Iterable[str]) -> None:
+        for name in names:
+            self._checks[name].judge(self._allow, self._progress)
+
+
+def check_sources(
+    model: ErosionModel, given: Sequence[Raster], rasters: Mapping[str, Raster], constants: Mapping[str, float]
+) -> None:
+    """Refuse unless each variable that has an effect comes from exactly one raster or constant."""
+    if twice := [name for name in rasters if name in constants]:
+        raise InputError(tr("{names}: both a raster and a constant are given. Remove one.", names=listing(twice)))
+    missing = [each.name for each in model.variables if not (each.is_constant or each.name in {*rasters, *constants})]
+    if missing or not rasters:
+        raise InputError(
+            tr(
+                "No raster matches {missing}. The model's variables are {variables}; the rasters are {rasters}. Add "
+                "the raster, rename its layer, pair the two in NAMES, or give a value in CONSTANTS.",
+                missing=listing(missing or model.names),
+                variables=listing(model.names),
+                rasters=listing(raster.label for raster in given),
+            )
+        )
+
+
+class _Inside(Aligned):
+    """Missing outside the study area, so that cells there neither take time nor count in the check of units."""
+
+    def read(self, window: Window, dtype: DTypeLike = np.float32) -> Array:
+        values = super().read(window, dtype)
+        if self.grid.inside is not None:
+            np.copyto(values, np.nan, where=~self.grid.inside(window))
+        return values

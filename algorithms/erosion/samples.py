@@ -1,0 +1,77 @@
+"""Measured rows, and the folds in which they are held out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+
+_TEN_FOLDS_UP_TO = 500
+"""Rows. Beyond that, five folds leave nearly as many to learn from, in half the time."""
+
+
+@dataclass(frozen=True)
+class Samples:
+    x: Array
+    """(predictor, row)"""
+    y: Array
+    groups: Array
+    """A number shared by rows that are not independent."""
+    rows: Array
+    """Each row's position in its table."""
+
+    @classmethod
+    def of(cls, x: Array, y: Array, groups: Array | None = None) -> Samples:
+        """The rows sorted by value, so that no result depends on their order or on the groups' names.
+
+        Without groups, rows that are identical form one: a copy left in training would give the answer away.
+        """
+        order = np.lexsort((y, *x))
+        x, y = x[:, order], y[order]
+        labels = np.cumsum(_differs_from_previous(np.vstack([x, y]))) if groups is None else groups[order]
+        _, first, numbers = np.unique(labels, return_index=True, return_inverse=True)
+        return cls(x, y, first[numbers], order)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def group_count(self) -> int:
+        return len(np.unique(self.groups))
+
+    def take(self, chosen: Array | slice) -> Samples:
+        return Samples(self.x[:, chosen], self.y[chosen], self.groups[chosen], self.rows[chosen])
+
+    def distinct(self) -> tuple[Samples, Array]:
+        """One of each run of identical rows in a group, and how many there are of it."""
+        starts = np.flatnonzero(_differs_from_previous(np.vstack([self.x, self.y, self.groups])))
+        return self.take(starts), np.diff(starts, append=len(self))
+
+    def draw(self, most: int, seed: int) -> Array:
+        """Ascending positions of at most so many rows, chosen at random."""
+        return np.sort(np.random.default_rng(seed).permutation(len(self))[:most])
+
+    def folds(self, seed: int) -> list[Array]:
+        """For each fold, which rows it holds out. Groups stay whole, and the folds are of similar size."""
+        _, numbers, sizes = np.unique(self.groups, return_inverse=True, return_counts=True)
+        count = min(len(sizes), 10 if len(self) <= _TEN_FOLDS_UP_TO else 5)
+        shuffled = np.random.default_rng(seed).permutation(len(sizes))
+        fold = np.empty(len(sizes), int)
+        fold[shuffled[np.argsort(-sizes[shuffled], kind="stable")]] = np.arange(len(sizes)) % count
+        return [fold[numbers] == number for number in range(count)]
+
+    def chunks(self, rows: int = 2000) -> Iterator[Samples]:
+        for start in range(0, len(self), rows):
+            yield self.take(slice(start, start + rows))
+
+
+def rmse(predicted: Array, measured: Array) -> float:
+    """NaN for no rows."""
+    return float(np.sqrt(np.mean((predicted - measured) ** 2))) if len(measured) else np.nan
+
+
+def _differs_from_previous(values: Array) -> Array:
+    return np.asarray((np.diff(values, axis=1, prepend=np.nan) != 0).any(axis=0))
