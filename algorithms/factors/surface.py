@@ -1,0 +1,178 @@
+"""What IDW and kriging share: writing a method's estimates over a grid, and scoring them at the samples."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from osgeo import ogr
+
+from ..arrays import Array
+from ..errors import InputError
+from ..io.alignment import Aligned
+from ..io.grid import Grid, Window
+from ..io.ground import Ground
+from ..io.raster_output import RasterOutput
+from ..io.threads import in_threads
+from ..io.tiles import write_tiles
+from ..io.vectors import burn
+from ..language import tr
+from ..progress import Progress
+from .neighbours import BLOCK, Blocks, blocks_of, search
+from .samples import SAME_PLACE, Samples
+from .tiling import Tile, fill, tile_side
+
+_STRIP_CELLS = 2_000_000
+_BATCH_PAIRS = 4_000_000
+"""Cells times the square of their neighbours in one batch, which bounds its memory and its time."""
+
+
+class Method(Protocol):
+    """Bands are the estimate and then, if the method gives it, the variance."""
+
+    samples: Samples
+    neighbours: int
+    """0 for all."""
+    bands: int
+
+    def from_all(self, tile: Tile) -> Iterable[Array] | None:
+        """Each band as (row, column), or None if the tile should be halved."""
+
+    def from_nearest(self, found: list[Blocks], points: Array, drift: Array) -> Iterable[tuple[Array, Array]]:
+        """Indices of cells with their (band, cell) results. The arrays are (axis or covariate, cell)."""
+
+
+class Mask(NamedTuple):
+    """Polygons outside which the estimate is replaced by a value, which may be NaN."""
+
+    shapes: Sequence[ogr.Geometry | None]
+    outside: float
+
+    @classmethod
+    def on(cls, grid: Grid, shapes: Sequence[ogr.Geometry | None], outside: float) -> Mask:
+        left, bottom, right, top = grid.bounds
+        boxes = (shape.GetEnvelope() for shape in shapes if shape is not None)
+        if not any(
+            west < right and east > left and south < top and north > bottom for west, east, south, north in boxes
+        ):
+            raise InputError(tr("No polygon of MASK overlaps the grid. Check its selection and its CRS."))
+        return cls(shapes, outside)
+
+
+class Validation(NamedTuple):
+    """Each sample as estimated from the others."""
+
+    observed: Array
+    estimated: Array
+    variance: Array | None = None
+
+    @property
+    def errors(self) -> Array:
+        return self.estimated - self.observed
+
+    @property
+    def rmse(self) -> float:
+        return float(np.sqrt(np.mean(self.errors**2)))
+
+    @property
+    def baseline_rmse(self) -> float:
+        """Of taking the mean of the other samples."""
+        return float(np.std(self.observed - self.observed[0]) * len(self.observed) / (len(self.observed) - 1))
+
+    @property
+    def useful(self) -> bool:
+        return self.rmse < 0.99 * self.baseline_rmse
+
+    @property
+    def verdict(self) -> str:
+        figures = {"rmse": self.rmse, "baseline": self.baseline_rmse}
+        if not self.baseline_rmse:
+            return tr("Every sample has the same value, so the surface is flat.")
+        if self.useful:
+            return tr(
+                "The surface predicts left-out samples with an RMSE of {rmse:.4g}, against {baseline:.4g} for "
+                "taking their mean.",
+                **figures,
+            )
+        return tr(
+            "The surface predicts left-out samples no better than their mean (RMSE {rmse:.4g} against "
+            "{baseline:.4g}). Do not rely on its pattern: more or closer samples are needed.",
+            **figures,
+        )
+
+    def log(self, progress: Progress) -> None:
+        (progress.info if self.useful else progress.warn)(self.verdict)
+
+
+def for_each_sample(work: Callable[[slice], Array], samples: Samples, cost: int, progress: Progress) -> Array:
+    """Join ``work`` on batches of samples along its last axis. ``cost`` is the array size it needs for one."""
+    step = max(1, _BATCH_PAIRS // 16 // cost)
+    parts = [slice(start, start + step) for start in range(0, len(samples), step)]
+    return np.concatenate(list(in_threads(work, parts, progress)), axis=-1)
+
+
+def write_surface(
+    method: Method,
+    ground: Ground,
+    outputs: Sequence[RasterOutput | None],
+    progress: Progress,
+    *,
+    drift: Sequence[Aligned] = (),
+    mask: Mask | None = None,
+) -> None:
+    grid = ground.grid
+    side = 8 * BLOCK if method.neighbours else tile_side(grid.height * grid.width, len(method.samples))
+
+    def compute(window: Window) -> list[Array]:
+        covariates = np.empty((window.height, len(drift), window.width))
+        for index, layer in enumerate(drift):
+            covariates[:, index] = layer.read(window, np.float64)
+        strip = Tile.of(ground, window, covariates, progress)
+        if method.neighbours:
+            result = _from_nearest(method, strip, None if grid.inside is None else grid.inside(window), progress)
+        else:
+            result = _from_all(method, strip, side, progress)
+        if strip.off_globe is not None:
+            result[:, strip.off_globe] = np.nan
+        _pin_samples(result, method.samples, grid.part(window))
+        if mask is not None:
+            result[0, burn(mask.shapes, grid.part(window)) == 0] = mask.outside
+        return list(result)
+
+    write_tiles(compute, grid, outputs, progress, rows=min(side, max(BLOCK, _STRIP_CELLS // grid.width)))
+
+
+def _from_all(method: Method, strip: Tile, side: int, progress: Progress) -> Array:
+    result = np.empty((method.bands, *strip.shape), np.float32)
+    edges = np.linspace(0, strip.shape[1], -(-strip.shape[1] // side) + 1).astype(int)
+    for left, right in pairwise(edges):
+        fill(result[..., left:right], strip.part(slice(None), slice(left, right)), method.from_all, progress)
+    return result
+
+
+def _from_nearest(method: Method, strip: Tile, inside: Array | None, progress: Progress) -> Array:
+    points = np.stack(np.broadcast_arrays(*strip.axes)).reshape(-1, strip.size)
+    drift = strip.drift.transpose(1, 0, 2).reshape(strip.drift.shape[1], strip.size)
+    cells = blocks_of(strip.shape)
+    if inside is not None:
+        cells = cells[inside.ravel()[cells].any(axis=1)]
+    result = np.full((method.bands, strip.size), np.nan, np.float32)
+    step = max(1, _BATCH_PAIRS // (BLOCK * max(method.neighbours, 16)) ** 2)
+    for start in range(0, len(cells), step):
+        progress.check()
+        found = list(search(method.samples, method.neighbours, points, cells[start : start + step]))
+        for indices, values in method.from_nearest(found, points, drift):
+            result[:, indices] = values
+    return result.reshape(method.bands, *strip.shape)
+
+
+def _pin_samples(result: Array, samples: Samples, grid: Grid) -> None:
+    """A cell centred on a sample takes its value, with no variance. The formulas assume a distance above 0."""
+    places = np.array([(grid.top - samples.y) / grid.cell_height, (samples.x - grid.left) / grid.cell_width]) - 0.5
+    cells = np.rint(places)
+    hit = ((np.abs(places - cells) < SAME_PLACE) & (cells >= 0) & (cells < np.array(grid.shape)[:, None])).all(axis=0)
+    rows, columns = cells[:, hit].astype(int)
+    result[0, rows, columns] = samples.values[hit]
+    result[1:, rows, columns] = 0

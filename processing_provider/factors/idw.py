@@ -1,0 +1,70 @@
+"""A surface from samples by inverse distance weighting."""
+
+from __future__ import annotations
+
+import math
+
+from ...algorithms.errors import InputError
+from ...algorithms.factors.idw import USUAL_NEIGHBOURS, Idw
+from ...algorithms.factors.surface import Mask, write_surface
+from ...algorithms.io.vectors import geometries
+from ...algorithms.language import tr
+from ...algorithms.progress import Progress
+from ...ui.reports.interpolation import idw_report
+from .. import parameters as p
+from ..inputs import Inputs
+from ..outputs import Outputs
+from ..samples import advanced_sample_parameters, sample_parameters, samples_on_grid, score_outputs
+from ..tool import Declaration, Help, Tool
+
+
+class InverseDistance(Tool):
+    TITLE = tr("Interpolate by inverse distance (IDW)")
+    TAGS = tr("idw, inverse distance, interpolation, surface, samples, points, soil")
+    HELP = Help(
+        tr(
+            "Makes a continuous surface from samples, such as soil fertility from soil samples. Each cell is a "
+            "weighted mean in which nearer samples count for more."
+        ),
+        tr(
+            "Points or polygons with a numeric field, and a study grid. For a plain table, or for an extent and "
+            "cell size in place of the grid, see the advanced parameters. Any CRS will do: distances are "
+            "measured on the ground. Samples at one location are averaged."
+        ),
+        tr(
+            "The surface is in the field's units and stays between the lowest and the highest sample. RMSE is "
+            "the typical error when each sample is estimated from the others; use it to compare powers, or IDW "
+            "with kriging."
+        ),
+    )
+
+    def declare(self) -> list[Declaration]:
+        return [
+            *sample_parameters(),
+            p.hinted(
+                p.number("POWER", tr("Power"), 2, low=0),
+                tr("The higher the power, the more the nearest samples dominate."),
+            ),
+            *advanced_sample_parameters(USUAL_NEIGHBOURS),
+            *p.advanced(
+                p.table("MASK", tr("Interpolate only inside these polygons"), p.POLYGONS, optional=True),
+                p.number("OUTSIDE_VALUE", tr("Value outside the polygons (empty: no data)"), optional=True),
+            ),
+            p.raster_output("OUTPUT", tr("Interpolated surface")),
+            *score_outputs(),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        samples, ground, name = samples_on_grid(inputs, progress)
+        outside, mask = inputs.optional_number("OUTSIDE_VALUE"), None
+        if inputs.given("MASK"):
+            shapes = geometries(inputs.table("MASK"), ground.grid.crs, progress)
+            mask = Mask.on(ground.grid, shapes, math.nan if outside is None else outside)
+        elif outside is not None:
+            raise InputError(tr("OUTSIDE_VALUE is set, but there is no MASK. Give the polygons, or clear the value."))
+        idw = Idw(samples, inputs.number("POWER"), inputs.optional_integer("NEIGHBOURS"), progress)
+        validation = idw.validate(progress.part(0, 0.1))
+        validation.log(progress)
+        write_surface(idw, ground, [outputs.measure("OUTPUT", name)], progress.part(0.1, 1), mask=mask)
+        outputs.figure("RMSE", validation.rmse)
+        outputs.report(lambda report: idw_report(report, samples, validation, ground.grid, name))
