@@ -33,30 +33,37 @@ def composite_indices(scheme: Scheme, scaled: Array) -> dict[str, Array]:
     return {"index": weighted_mean(scaled, scheme.weights), **parts}
 
 
+def shortfall(indicator: Indicator, values: Array) -> Array:
+    """Values turned so that higher is worse. Where the middle is best, the distance from the best range."""
+    if indicator.direction:
+        return -indicator.direction * values
+    return np.maximum(np.maximum(indicator.lows[0] - values, values - indicator.highs[0]), 0)
+
+
 def _scaled(indicator: Indicator, values: Array, progress: Progress) -> Array:
     if np.isnan(values).all():
         return values
     low = np.nanmin(values) if indicator.minimum is None else indicator.minimum
     high = np.nanmax(values) if indicator.maximum is None else indicator.maximum
-    if outside := int(((values < low if indicator.minimum is not None else False) | (values > high)).sum()):
+    if indicator.minimum is None and indicator.maximum is None and low == high:
+        return 0 * values + _constant_level(indicator, low, progress)
+    # Every value may lie beyond the one end that is fixed, and the other end must then make way.
+    if low >= high:
+        low, high = (high - 1 - abs(high), high) if indicator.minimum is None else (low, low + 1 + abs(low))
+    if outside := int(((values < low) | (values > high)).sum()):
         progress.info(
             tr("“{name}”: {count:,} values beyond min or max count as that end.", name=indicator.name, count=outside)
         )
-    if indicator.direction == 0:
-        best_low, best_high = indicator.lows[0], indicator.highs[0]
-        farthest = max(best_low - low, high - best_high)
-        distance = np.maximum(np.maximum(best_low - values, values - best_high), 0)
-        return np.clip(1 - distance / farthest, 0, 1) if farthest > 0 else 1 - np.sign(distance)
-    if high > low:
-        return np.clip((values - low if indicator.direction > 0 else high - values) / (high - low), 0, 1)
-    return _without_spread(indicator, values, progress)
+    best, worst = sorted(shortfall(indicator, np.array([low, high])))
+    best = best if indicator.direction else 0
+    if worst == best:
+        return 1 - np.sign(shortfall(indicator, values))
+    return np.clip((worst - shortfall(indicator, values)) / (worst - best), 0, 1)
 
 
-def _without_spread(indicator: Indicator, values: Array, progress: Progress) -> Array:
-    """Min-max is undefined, so the one fixed end decides, or else the grade, or else the middle."""
-    if indicator.minimum is not None or indicator.maximum is not None:
-        return 0 * values + ((indicator.maximum is not None) == (indicator.direction > 0))
-    level = 1 - (int(crisp_grades(indicator, values).max()) - 1) / len(indicator.lows) if indicator.lows else 0.5
+def _constant_level(indicator: Indicator, value: float, progress: Progress) -> float:
+    """Min-max is undefined, so the value's grade decides, or else it counts as half."""
+    level = 1 - (int(crisp_grades(indicator, np.array(value))) - 1) / len(indicator.lows) if indicator.lows else 0.5
     progress.warn(
         tr(
             "“{name}” is the same in every row, so it cannot be scaled by the data and counts as {level:.3g}. "
@@ -65,4 +72,4 @@ def _without_spread(indicator: Indicator, values: Array, progress: Progress) -> 
             level=level,
         )
     )
-    return 0 * values + level
+    return level

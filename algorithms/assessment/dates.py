@@ -13,11 +13,11 @@ _TIME = r"(?:[ t]00:00(?::00)?(?:\.0+)?)?"
 _FORMS = [
     re.compile(form + _TIME)
     for form in (
-        r"(?:19|20)\d\d[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?",
-        r"(?P<month>\d\d?)月(?P<day>\d\d?)日",
+        r"(?:19|20)\d\d(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
+        r"(?:\d{4}年)?(?P<month>\d\d?)月(?P<day>\d\d?)日",
         r"(?P<day>\d\d?)[-/. ]+(?P<month>[a-zäé]{3,9})\.?(?:[-/. ]+\d{2,4})?",
         r"(?P<month>[a-zäé]{3,9})[-/. ]+(?P<day>\d\d?)",
-        r"(?P<month>\d\d?)[-/.](?P<day>\d\d?)[-/.](?:20)?\d\d",
+        r"(?P<month>\d\d?)(?P<mark>[-/.])(?P<day>\d\d?)(?P=mark)(?:20)?\d\d",
     )
 ]
 _SERIALS = range(36_526, 55_154)

@@ -80,7 +80,8 @@ def parse_span(text: str, mark: str = ".") -> Span | None:
     if is_blank(text):
         return None
     text = " ".join(plain(text).lower().split())
-    if month_and_day(text):
+    # A round number such as 40000 is a limit, though it is also a date's serial number.
+    if month_and_day(text) and not re.fullmatch("[0-9]{3}00", text):
         raise ValueError(
             tr(
                 "it looks like a date, which is what a spreadsheet makes of 6-9. Type a range as 6~9, and a "
@@ -115,7 +116,12 @@ def _numbers(match: re.Match[str], mark: str) -> list[float]:
 
 
 def _not_a_limit() -> ValueError:
-    return ValueError(tr("it is not a limit. Type a number such as 80, a limit such as ≥80, or a range such as 6~9."))
+    return ValueError(
+        tr(
+            "it is not a limit. Type a number such as 80, a limit such as ≥80, or a range such as 6~9. If the "
+            "column is not a grade, call it note."
+        )
+    )
 
 
 def nested_limits(spans: Sequence[Span], last: Span | None, stated: int | None) -> tuple[int, list[Span]]:

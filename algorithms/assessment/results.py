@@ -8,7 +8,13 @@ import numpy as np
 
 from ..arrays import Array
 from ..io.table import Cells, Table
-from .grading import likeliest
+from ..language import tr
+from ..limits import check_limit
+from ..progress import Progress
+from .grading import crisp_grades, grade_probabilities, likeliest
+from .scheme import Scheme
+
+MOST_PROBABILITIES = 100_000_000
 
 
 def grade_names(grades: Array, names: Sequence[str]) -> list[str | None]:
@@ -32,6 +38,28 @@ def grade_columns(probabilities: Array, names: Sequence[str], missing: Array, pr
     grades = np.where(missing.all(axis=0), 0, likeliest(probabilities))
     columns = probability_columns(probabilities, grades, names, prefix)
     return columns if prefix else columns | missing_column(missing)
+
+
+def indicator_columns(scheme: Scheme, values: Array, grading: str, progress: Progress) -> dict[str, Cells]:
+    """``worst_grade``, ``n_missing``, and each indicator's ``<name>_grade`` by its limits and ``<name>_p1..pn``."""
+    what = tr("Probabilities to write (rows × indicators × grades)")
+    check_limit(values.size * len(scheme.grades), MOST_PROBABILITIES, what, tr("Split the table into several files."))
+    columns, worst = dict[str, Cells](), np.zeros(values.shape[1], np.uint8)
+    for done, (indicator, row) in enumerate(zip(scheme.indicators, values, strict=True)):
+        progress.set(done / len(values))
+        grades, probabilities = crisp_grades(indicator, row), grade_probabilities(indicator, row, grading)
+        columns |= probability_columns(probabilities, grades, scheme.grades, f"{indicator.name}_")
+        worst = np.maximum(worst, grades)
+        if differing := int((likeliest(probabilities) != grades).sum()):
+            progress.warn(
+                tr(
+                    "“{name}”: in {count:,} rows the likeliest grade is not the one that the limits give. The grade "
+                    "column follows the limits.",
+                    name=indicator.name,
+                    count=differing,
+                )
+            )
+    return {"worst_grade": grade_names(worst, scheme.grades), **missing_column(np.isnan(values))} | columns
 
 
 def missing_column(missing: Array) -> dict[str, Cells]:

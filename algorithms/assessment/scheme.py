@@ -79,14 +79,8 @@ class Scheme:
                 meaning = "; ".join(f"{name}: {indicator.interval_text(grade)}" for grade, name in numbered)
             else:
                 meaning = tr("higher is better") if indicator.direction > 0 else tr("lower is better")
-            progress.info(
-                tr(
-                    "“{name}” (weight {weight:.4g}) — {meaning}",
-                    name=indicator.name,
-                    weight=indicator.weight,
-                    meaning=meaning,
-                )
-            )
+            weight = f" ({tr('weight')} {indicator.weight:.4g})" if np.ptp(self.weights) else ""
+            progress.info(f"“{indicator.name}”{weight} — {meaning}")
 
     def observations(self, table: Table, progress: Progress) -> Array:
         """The indicators' columns as (indicator, row), NaN where a value is missing."""
@@ -110,5 +104,5 @@ class Scheme:
             first = cells[int(np.argmax(column > 0))] if len(table) else ""
             indicator.check_scale(column, progress, typed_in_percent=plain(str(first)).endswith("%"))
         if empty := int(np.isnan(values).all(axis=0).sum()):
-            progress.warn(tr("{count:,} rows have no indicator at all, and get no grade or index.", count=empty))
+            progress.warn(tr("Rows with no indicator at all, which get no grade or index: {count:,}.", count=empty))
         return values

@@ -1,0 +1,59 @@
+"""Weights from experts' pairwise comparisons."""
+
+from __future__ import annotations
+
+from ...algorithms.assessment.ahp import weigh
+from ...algorithms.assessment.scheme import Scheme
+from ...algorithms.language import tr
+from ...algorithms.progress import Progress
+from ...ui.reports.weights import ahp_report
+from .. import parameters as p
+from .. import scheme_parameters
+from ..inputs import Inputs
+from ..outputs import Outputs
+from ..tool import Declaration, Help, Tool
+
+
+class AhpWeights(Tool):
+    TITLE = tr("AHP weights")
+    TAGS = tr("AHP, analytic hierarchy process, pairwise comparison, weights, questionnaire, consistency, Saaty")
+    HELP = Help(
+        tr(
+            "Turns experts' pairwise comparisons into weights by the analytic hierarchy process, and names the "
+            "judgement that hurts consistency most. Several experts are merged by the geometric mean."
+        ),
+        tr(
+            "A square matrix with the same names in its header and first column, of which one half is enough; or a "
+            "questionnaire with a row for each expert and a column for each pair, headed “a vs b”. A judgement runs "
+            "from 9 (the first is far more important) through 1 to 1/9. For criteria and their indicators, also give "
+            "the scheme. “Table template” writes an empty questionnaire for a scheme."
+        ),
+        tr(
+            "The weights sum to 1. A consistency ratio up to 0.1 is acceptable; with two levels it is the largest of "
+            "the merged matrices' ratios. The table of experts gives each one's ratio and most doubtful judgement."
+        ),
+    )
+
+    def declare(self) -> list[Declaration]:
+        return [
+            p.table("INPUT", tr("Comparison matrix or questionnaire")),
+            scheme_parameters.scheme(optional=True),
+            p.hinted(
+                p.number("MAX_CR", tr("Leave out experts above this consistency ratio"), low=0, optional=True),
+                tr("Usually 0.1. If empty, every expert counts."),
+            ),
+            *p.advanced(p.encoding()),
+            p.table_output("OUTPUT", tr("Weights")),
+            p.table_output("EXPERTS", tr("Experts"), optional=True),
+            p.report(),
+            p.figure("CONSISTENCY_RATIO", tr("Consistency ratio")),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        scheme = Scheme.from_table(inputs.table("SCHEME"), progress, "names") if inputs.given("SCHEME") else None
+        hierarchy = weigh(inputs.table("INPUT"), scheme, inputs.optional_number("MAX_CR"), progress)
+        outputs.table("OUTPUT", hierarchy.weight_table())
+        if outputs.wanted("EXPERTS"):
+            outputs.table("EXPERTS", hierarchy.expert_table())
+        outputs.figure("CONSISTENCY_RATIO", hierarchy.worst.ratio)
+        outputs.report(lambda report: ahp_report(report, hierarchy))

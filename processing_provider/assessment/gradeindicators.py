@@ -1,0 +1,43 @@
+"""Each indicator's grade, and the probability of each grade."""
+
+from __future__ import annotations
+
+from ...algorithms.assessment.results import indicator_columns
+from ...algorithms.assessment.scheme import Scheme
+from ...algorithms.language import tr
+from ...algorithms.progress import Progress
+from ...ui.grade_styles import by_grade
+from .. import parameters as p
+from .. import scheme_parameters
+from ..inputs import Inputs
+from ..outputs import Outputs
+from ..tool import Declaration, Help, Tool
+
+
+class GradeIndicators(Tool):
+    TITLE = tr("Grade indicators")
+    TAGS = tr("grade, class, limits, standard, membership, fuzzy, distance method, single factor, water quality")
+    HELP = Help(
+        tr("Grades each indicator of each row against the scheme's limits, and says how firmly it is in that grade."),
+        tr("Observations, and a scheme with limits in the same units. The log shows how the limits were understood."),
+        tr(
+            "Each indicator gets the grade that its limits give, where a value on a limit takes the better grade, and "
+            "probabilities p1 (the best grade) to pn. worst_grade is the worst of a row's grades, and colours the map."
+        ),
+    )
+
+    def declare(self) -> list[Declaration]:
+        return [
+            scheme_parameters.observations(),
+            scheme_parameters.scheme(),
+            scheme_parameters.grading(),
+            *p.advanced(p.encoding()),
+            p.table_output("OUTPUT", tr("Graded indicators"), p.ANY_SHAPE),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        scheme = Scheme.from_table(inputs.table("SCHEME"), progress)
+        table = inputs.table("INPUT")
+        values = scheme.observations(table, progress)
+        columns = indicator_columns(scheme, values, inputs.choice("GRADING"), progress.part(0.2, 0.5))
+        outputs.table("OUTPUT", table.with_columns(columns, progress), by_grade(scheme.grades, "worst_grade"))

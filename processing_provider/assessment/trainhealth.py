@@ -1,0 +1,82 @@
+"""Train the BP network that grades river and lake health."""
+
+from __future__ import annotations
+
+from ...algorithms.assessment.backpropagation import Settings
+from ...algorithms.assessment.health import HEALTH_MODEL, Encoding
+from ...algorithms.assessment.health_training import FEWEST_SITES, graded_sites, hidden_layers, synthetic_sites, train
+from ...algorithms.assessment.rules import RULES
+from ...algorithms.assessment.scheme import Scheme
+from ...algorithms.errors import InputError
+from ...algorithms.language import tr
+from ...algorithms.progress import Progress
+from ...ui.reports.health import training_report
+from .. import parameters as p
+from .. import scheme_parameters
+from ..inputs import Inputs
+from ..outputs import Outputs
+from ..tool import Declaration, Help, Tool
+
+
+class TrainHealth(Tool):
+    TITLE = tr("Train a river health model")
+    TAGS = tr("river health, lake health, water quality, BP, backpropagation, neural network, train")
+    HELP = Help(
+        tr(
+            "Trains a BP neural network to grade rivers and lakes. It learns from synthetic sites drawn from the "
+            "scheme and graded by a rule, or from real sites whose grade you know. Needs scikit-learn."
+        ),
+        tr(
+            "A scheme with limits. The rule weighted takes the weighted mean of the indicators' grades, as health "
+            "indices do; worst takes the worst indicator, as water quality standards do. The rule paper repeats a "
+            "published recipe that misgrades most real sites. Real sites need a column for each indicator, in the "
+            "scheme's units, and their grade by name or by number from 1."
+        ),
+        tr(
+            "ACCURACY is the share, from 0 to 1, of held-out samples graded correctly. With synthetic sites it shows "
+            "only how well the rule was learnt. Except with the rule paper, a worse indicator can never give a better "
+            "grade. Apply the model with “Assess river health”."
+        ),
+    )
+
+    def declare(self) -> list[Declaration]:
+        return [
+            scheme_parameters.scheme(),
+            p.choice("RULE", tr("How indicators combine"), RULES),
+            p.table("INPUT", tr("Real sites with known grades"), optional=True),
+            p.field("GRADE", tr("Column of the known grade"), optional=True),
+            *p.advanced(
+                p.text("HIDDEN", tr("Units in each hidden layer"), "50,30,50"),
+                p.hinted(
+                    p.integer("SAMPLES", tr("Synthetic sites"), low=FEWEST_SITES, optional=True),
+                    tr("If empty: 10,000, or 200 for the rule paper."),
+                ),
+                p.hinted(
+                    p.number("GOAL", tr("Error goal"), 0.001, 0, 1),
+                    tr("Training stops at this mean squared error of the probabilities, or when that stops falling."),
+                ),
+                p.integer("EPOCHS", tr("Most epochs"), 1000, 1, 100_000),
+                p.number("TEST_SHARE", tr("Share of samples held out"), 0.15, 0, 0.9),
+                p.seed(),
+                p.encoding(),
+            ),
+            p.model_output(),
+            p.report(),
+            p.figure("ACCURACY", tr("Held-out accuracy")),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        if inputs.given("INPUT") != inputs.given("GRADE"):
+            raise InputError(tr("Give real sites (INPUT) together with the column of their grade (GRADE), or neither."))
+        scheme = Scheme.from_table(inputs.table("SCHEME"), progress)
+        encoding = Encoding(scheme, inputs.choice("RULE"), inputs.given("INPUT"))
+        hidden = hidden_layers(inputs.numbers("HIDDEN"))
+        settings = Settings(hidden, inputs.number("GOAL"), inputs.integer("EPOCHS"), inputs.integer("SEED"))
+        if encoding.real_sites:
+            sites = graded_sites(scheme, inputs.table("INPUT"), inputs.text("GRADE"), progress)
+        else:
+            sites = synthetic_sites(encoding, inputs.optional_integer("SAMPLES"), settings.seed, progress)
+        training = train(encoding, sites, inputs.number("TEST_SHARE"), settings, progress)
+        outputs.model(HEALTH_MODEL, training.model)
+        outputs.figure("ACCURACY", training.accuracy)
+        outputs.report(lambda report: training_report(report, training))

@@ -1,0 +1,56 @@
+"""Tables for users to fill in."""
+
+from __future__ import annotations
+
+from ...algorithms.assessment.examples import marine_scheme, river_scheme
+from ...algorithms.assessment.judgements import questionnaire
+from ...algorithms.assessment.scheme import Scheme
+from ...algorithms.factors.fertility import default_thresholds
+from ...algorithms.language import tr
+from ...algorithms.progress import Progress
+from .. import parameters as p
+from ..inputs import Inputs
+from ..outputs import Outputs
+from ..tool import Declaration, Help, Tool
+
+_EXAMPLES = {"river": river_scheme, "marine": marine_scheme, "fertility": default_thresholds}
+
+
+class TableTemplate(Tool):
+    TITLE = tr("Table template")
+    TAGS = tr("template, example, indicator scheme, questionnaire, AHP, soil fertility, limits")
+    HELP = Help(
+        tr(
+            "Writes a table to edit in a spreadsheet: an indicator scheme for rivers or seas, the limits of soil "
+            "fertility, or an empty AHP questionnaire."
+        ),
+        tr(
+            "For a questionnaire, the scheme whose criteria and indicators are to be compared; without one, the "
+            "marine example is used. Save the result as xlsx or CSV."
+        ),
+        tr(
+            "The river and marine limits are examples and not any standard's: replace them. Each cell is the worst "
+            "value that still earns its grade, or a range such as 6~9, and the last grade takes the rest. In a "
+            "questionnaire each expert fills one row: under “a vs b”, from 9 if a is far more important to 1/9 if b is."
+        ),
+    )
+
+    def declare(self) -> list[Declaration]:
+        return [
+            p.choice("KIND", tr("Kind of table"), [*_EXAMPLES, "questionnaire"]),
+            p.table("SCHEME", tr("Indicator scheme, for a questionnaire"), optional=True),
+            *p.advanced(p.encoding()),
+            p.table_output("OUTPUT", tr("Template")),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        kind = inputs.choice("KIND")
+        if kind in ("river", "marine"):
+            progress.warn(tr("Example only, not any standard's limits: replace them with yours."))
+        if kind in _EXAMPLES:
+            outputs.table("OUTPUT", _EXAMPLES[kind]())
+            return
+        if not inputs.given("SCHEME"):
+            progress.warn(tr("No scheme is given, so the questionnaire is for the marine example."))
+        table = inputs.table("SCHEME") if inputs.given("SCHEME") else marine_scheme()
+        outputs.table("OUTPUT", questionnaire(Scheme.from_table(table, progress, "names")))
