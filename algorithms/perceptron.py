@@ -10,6 +10,9 @@ from numpy.typing import DTypeLike
 
 from .arrays import Array
 
+BLOCK = 256
+"""Cases are taken in blocks of this many. A multiple of it saves a copy."""
+
 
 @dataclass(frozen=True)
 class Perceptron:
@@ -39,11 +42,16 @@ class Perceptron:
 
     def outputs(self, inputs: Array) -> Array:
         """Predicted values or class logits, (output, case), for inputs (input, case)."""
-        values = inputs
+        cases = inputs.shape[1]
+        values = np.pad(inputs, ((0, 0), (0, -cases % BLOCK))) if cases % BLOCK else inputs
+        # A stack of small products keeps BLAS from starting threads of its own, and rounds every case alike.
+        values = values.reshape(len(values), values.shape[1] // BLOCK, BLOCK)
         for layer, (weights, biases) in enumerate(zip(self.weights, self.biases, strict=True)):
-            values = weights @ (self._activate(values) if layer else values)
-            values += biases[:, None]
-        return values
+            before = self._activate(values) if layer else values
+            values = np.empty((len(weights), *before.shape[1:]), np.result_type(weights, before))
+            np.matmul(weights, before.swapaxes(0, 1), out=values.swapaxes(0, 1))
+            values += biases[:, None, None]
+        return values.reshape(len(values), -1)[:, :cases]
 
     def _activate(self, values: Array) -> Array:
         if self.activation == "relu":
@@ -55,6 +63,7 @@ class Perceptron:
 
 def softmax(logits: Array) -> Array:
     """Probabilities along the first axis."""
-    odds = np.exp(logits - logits.max(axis=0))
+    odds = logits - logits.max(axis=0)
+    np.exp(odds, out=odds)
     odds /= odds.sum(axis=0)
     return odds

@@ -6,12 +6,10 @@ import sys
 import time
 from pathlib import Path
 
-import numpy as np
-import scipy.ndimage
-
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
 import qgis_setup
+from landscapes import smooth_field as smooth_field
 
 SHAPE = (2685, 2111)
 """The county of the desertification study, in 60 m cells."""
@@ -37,13 +35,6 @@ def tool_megabytes(tool, **parameters):
     request = json.dumps([tool, parameters], default=str)
     done = subprocess.run([sys.executable, __file__, request], capture_output=True, text=True, check=True)
     return tuple(json.loads(done.stdout.splitlines()[-1]))
-
-
-def smooth_field(shape, scale, seed):
-    """A synthetic float32 surface of unit variance, with hills about ``scale`` cells wide."""
-    coarse = np.random.default_rng(seed).standard_normal([size // scale + 2 for size in shape], np.float32)
-    field = scipy.ndimage.zoom(scipy.ndimage.zoom(coarse, 4, order=3), scale / 4, order=1)[: shape[0], : shape[1]]
-    return (field - field.mean()) / field.std()
 
 
 def show(title, header, rows):

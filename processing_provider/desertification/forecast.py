@@ -1,0 +1,93 @@
+"""Training, simulation and validation in one dialog."""
+
+from __future__ import annotations
+
+from ...algorithms.change.class_maps import read_class_map
+from ...algorithms.change.model import CHANGE_MODEL
+from ...algorithms.change.simulation import Simulation
+from ...algorithms.change.training import train
+from ...algorithms.change.validation import Agreement
+from ...algorithms.language import tr
+from ...algorithms.progress import Progress
+from ...ui.colours import class_legend
+from ...ui.report import Report
+from ...ui.reports import change, change_simulation, change_training, change_validation
+from .. import parameters as p
+from ..inputs import Inputs
+from ..outputs import Outputs
+from ..tool import Declaration, Help, Tool
+from . import simulation_steps, training_steps
+
+
+class Forecast(Tool):
+    TITLE = tr("Forecast a class map (ANN-CA)")
+    TAGS = tr("desertification, land cover, land use, predict, cellular automaton, neural network, markov, molusce")
+    HELP = Help(
+        tr("Learns how land changed between two dates and forecasts the class map of a later year."),
+        tr(
+            "Two class maps with the same codes, such as desertification grades or land cover, their years, and "
+            "factor rasters such as slope, rainfall and distance to roads, in any unit and on any grid. Factors "
+            "must not date from after the later map. An observed map of the target year is used only to score the "
+            "forecast. Training needs scikit-learn."
+        ),
+        tr(
+            "The forecast is on the earlier map's grid; cells that lack a factor are left empty. Read the report's "
+            "verdict first. The figure of merit is the share of changing land that is placed rightly, from 0 to 1: "
+            "higher is better, and real forecasts often score 0.05 to 0.3. The probability raster has a band for "
+            "each class, in the order of the codes."
+        ),
+    )
+
+    def declare(self) -> list[Declaration]:
+        return [
+            *training_steps.history_parameters(),
+            training_steps.year("TARGET_YEAR", tr("Year to forecast")),
+            *training_steps.factor_parameters(),
+            p.raster("OBSERVED", tr("Observed map of that year, to score the forecast"), optional=True),
+            *p.advanced(*simulation_steps.scenario_parameters(), *simulation_steps.rule_parameters()),
+            *p.advanced(*training_steps.network_parameters(), p.seed(), p.band_name()),
+            p.raster_output("OUTPUT", tr("Forecast")),
+            p.model_output(optional=True),
+            *simulation_steps.result_declarations(),
+            p.report(),
+            p.figure("FOM", tr("Figure of merit")),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        history = training_steps.read_history(inputs, progress.part(0, 0.05))
+        grid, reading = history.earlier.grid, progress.part(0.05, 0.05)
+        layers = training_steps.read_factors(inputs, grid, reading)
+        observed = read_class_map(inputs.raster("OBSERVED"), grid, reading) if inputs.given("OBSERVED") else None
+        initial, scenario = simulation_steps.read_scenario(
+            inputs, history.later, training_steps.legend_of(history), reading
+        )
+
+        training = train(history, layers, training_steps.read_settings(inputs), progress.part(0.05, 0.4))
+        outputs.model(CHANGE_MODEL, training.model)
+        years = history.years[1], inputs.integer("TARGET_YEAR")
+        simulation = Simulation(
+            training.model, initial, history.earlier, layers, years, scenario, progress.part(0.4, 0.75)
+        )
+        run = simulation_steps.run_and_write(simulation, inputs, outputs, progress.part(0.75, 1))
+
+        agreement = observed and Agreement.of(
+            simulation.start, observed, run.result, simulation.areas, progress.part(1, 1)
+        )
+        finding, good = change_validation.verdict(agreement) if agreement else change_training.verdict(training)
+        (progress.info if good else progress.warn)(finding)
+        outputs.figure("FOM", agreement.merit if agreement else None)
+
+        def fill(report: Report) -> None:
+            legend = simulation_steps.legend_of(simulation)
+            report.verdict(finding, good=good)
+            if run.unmet:
+                report.verdict(change_simulation.verdict(simulation, run)[0], good=False)
+            change_simulation.sections(report, simulation, run, legend, history)
+            if agreement and observed:
+                change_validation.sections(
+                    report, agreement, class_legend(sorted(agreement.codes), legend, observed.legend)
+                )
+            change.transitions(report, history, legend)
+            change_training.sections(report, training, legend)
+
+        outputs.report(fill)

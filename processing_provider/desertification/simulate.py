@@ -1,0 +1,52 @@
+"""Applying a saved change model."""
+
+from __future__ import annotations
+
+from ...algorithms.language import tr
+from ...algorithms.progress import Progress
+from ...ui.report import Report
+from ...ui.reports import change_simulation
+from .. import parameters as p
+from ..inputs import Inputs
+from ..outputs import Outputs
+from ..tool import Declaration, Help, Tool
+from . import simulation_steps
+
+
+class Simulate(Tool):
+    TITLE = tr("Simulate with an ANN-CA model")
+    TAGS = tr("desertification, land cover, scenario, policy, demand, cellular automaton, ensemble, predict")
+    HELP = Help(
+        tr("Carries a class map forward to a later year with a trained model, under a scenario if you give one."),
+        tr(
+            "The map to start from, a model, and the model's factors in their training units. The demand is a table "
+            "of km² by class, another map's totals, or else the Markov trend. Restricted areas, forbidden "
+            "transitions and policy multipliers are under Advanced."
+        ),
+        tr(
+            "The result is on the starting map's grid. UNMET_CELLS counts the demand that could not be placed, and "
+            "should be 0. The probability raster has a band for each class, in the order of the codes. With several "
+            "runs, the frequency raster shows where they agree on change, from 0 to 1."
+        ),
+    )
+
+    def declare(self) -> list[Declaration]:
+        return [
+            *simulation_steps.start_parameters(),
+            *p.advanced(*simulation_steps.scenario_parameters(), *simulation_steps.rule_parameters()),
+            *p.advanced(p.seed(), p.band_name()),
+            p.raster_output("OUTPUT", tr("Simulated map")),
+            *simulation_steps.result_declarations(),
+            p.report(),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        simulation = simulation_steps.read_simulation(inputs, progress.part(0, 0.5))
+        run = simulation_steps.run_and_write(simulation, inputs, outputs, progress.part(0.5, 1))
+
+        def fill(report: Report) -> None:
+            finding, met = change_simulation.verdict(simulation, run)
+            report.verdict(finding, good=met)
+            change_simulation.sections(report, simulation, run, simulation_steps.legend_of(simulation))
+
+        outputs.report(fill)

@@ -1,0 +1,160 @@
+"""What the tools that simulate have in common."""
+
+from __future__ import annotations
+
+from ...algorithms.change import scenario
+from ...algorithms.change.class_maps import ClassMap, on_common_codes, read_class_map
+from ...algorithms.change.demand import read_demand
+from ...algorithms.change.ensemble import MOST_ALPHA, run_ensemble
+from ...algorithms.change.factors import FactorLayers
+from ...algorithms.change.markov import check_order
+from ...algorithms.change.model import CHANGE_MODEL
+from ...algorithms.change.probability import Probabilities
+from ...algorithms.change.scenario import ClassNames, Scenario
+from ...algorithms.change.simulation import Rule, Run, Simulation
+from ...algorithms.errors import InputError
+from ...algorithms.io.raster import Legend
+from ...algorithms.io.tiles import write_tiles
+from ...algorithms.language import tr
+from ...algorithms.names import match_rasters
+from ...algorithms.progress import Progress
+from ...ui.colours import PALE_TO_HOT, class_legend
+from ...ui.reports import change_simulation
+from ...ui.styles import Measure
+from .. import parameters as p
+from ..inputs import Inputs
+from ..outputs import Outputs
+from ..tool import Declaration
+from .training_steps import factor_parameters, factor_rasters, year
+
+
+def start_parameters() -> list[p.Parameter]:
+    factors, categorical = factor_parameters()
+    return [
+        p.raster("INITIAL", tr("Class map to start from")),
+        year("START_YEAR", tr("Year of that map")),
+        year("END_YEAR", tr("Year to simulate")),
+        p.model(tr("Model from “Train ANN-CA”")),
+        p.hinted(factors, tr("Every factor of the model, in its training unit. Newer versions may stand in.")),
+        p.hinted(
+            p.raster("PREVIOUS", tr("Class map one training interval earlier"), optional=True),
+            tr("Recommended: land near recent change is the likeliest to change next."),
+        ),
+        *p.advanced(categorical, p.names()),
+    ]
+
+
+def scenario_parameters() -> list[p.Parameter]:
+    return [
+        p.hinted(
+            p.table("DEMAND", tr("Demand table"), optional=True),
+            tr("The columns class and area_km2. Without a demand, the Markov chain gives it."),
+        ),
+        p.raster("DEMAND_MAP", tr("Map whose class totals are the demand"), optional=True),
+        p.table("RESTRICTED", tr("Areas that never change"), p.POLYGONS, optional=True),
+        p.matrix("FORBIDDEN", tr("Forbidden transitions"), [tr("from"), tr("to")]),
+        p.hinted(
+            p.table("POLICY", tr("Policy areas"), p.POLYGONS, optional=True),
+            tr("The field multiplier scales the chance of becoming the field class. Class totals stay the same."),
+        ),
+        p.hinted(
+            p.integer("STEPS", tr("Steps"), low=1, high=1000, optional=True),
+            tr("If empty, the ranked rule takes a step per training interval and the threshold rule up to 30."),
+        ),
+        p.encoding(),
+    ]
+
+
+def rule_parameters() -> list[p.Parameter]:
+    return [
+        p.hinted(
+            p.choice("RULE", tr("Rule"), ["ranked", "threshold"]),
+            tr("ranked: the likeliest cells fill the demand. threshold: cells change when their chance exceeds T."),
+        ),
+        p.number("THRESHOLD", tr("Threshold T of the threshold rule"), 0.8, 0, 1),
+        p.hinted(
+            p.number("ALPHA", tr("Perturbation α"), low=0, high=MOST_ALPHA, optional=True),
+            tr("Chances are multiplied by 1 + (−ln u)^α. If empty: 1, but none for one run of the ranked rule."),
+        ),
+        p.integer("RUNS", tr("Runs"), 1, 1, 1000),
+    ]
+
+
+def result_declarations() -> list[Declaration]:
+    return [
+        p.raster_output("PROBABILITY", tr("Probability of each class"), optional=True),
+        p.raster_output("FREQUENCY", tr("Share of runs that change the cell"), optional=True),
+        p.figure("UNMET_CELLS", tr("Cells of unmet demand")),
+    ]
+
+
+def read_scenario(inputs: Inputs, initial: ClassMap, legend: Legend, progress: Progress) -> tuple[ClassMap, Scenario]:
+    """The scenario, and the initial map on codes that include the demand map's."""
+    if inputs.given("DEMAND") and inputs.given("DEMAND_MAP"):
+        raise InputError(tr("Both DEMAND and DEMAND_MAP are given. Keep one."))
+    grid, demand_map = initial.grid, None
+    if inputs.given("DEMAND_MAP"):
+        initial, demand_map = on_common_codes([initial, read_class_map(inputs.raster("DEMAND_MAP"), grid, progress)])
+    classes = ClassNames(initial.codes, legend)
+    return initial, Scenario(
+        read_demand(inputs.table("DEMAND"), classes) if inputs.given("DEMAND") else None,
+        demand_map,
+        scenario.restricted_cells(inputs.table("RESTRICTED"), grid, progress) if inputs.given("RESTRICTED") else None,
+        scenario.forbidden_pairs(inputs.matrix("FORBIDDEN"), classes),
+        scenario.policy_layers(inputs.table("POLICY"), classes, grid, progress) if inputs.given("POLICY") else {},
+    )
+
+
+def read_simulation(inputs: Inputs, progress: Progress) -> Simulation:
+    """A simulation of a saved model."""
+    years = inputs.integer("START_YEAR"), inputs.integer("END_YEAR")
+    check_order(START_YEAR=years[0], END_YEAR=years[1])
+    model, raster, reading = inputs.model(CHANGE_MODEL), inputs.raster("INITIAL"), progress.part(0, 0)
+    measures, classes = factor_rasters(inputs)
+    rasters = match_rasters(
+        [factor.name for factor in model.factors], measures + classes, inputs.matrix("NAMES"), progress
+    )
+    layers = FactorLayers(rasters, {factor.name for factor in model.factors if factor.levels}, raster.grid, reading)
+    [initial] = on_common_codes([read_class_map(raster, raster.grid, reading)], model.codes)
+    previous = read_class_map(inputs.raster("PREVIOUS"), raster.grid, reading) if inputs.given("PREVIOUS") else None
+    if previous is None:
+        progress.info(tr("Without PREVIOUS the simulation cannot use recent change, which usually improves it."))
+    initial, chosen = read_scenario(inputs, initial, model.legend | initial.legend, reading)
+    return Simulation(model, initial, previous, layers, years, chosen, progress)
+
+
+def legend_of(simulation: Simulation) -> Legend:
+    return class_legend(sorted(simulation.start.codes), simulation.start.legend, simulation.model.legend)
+
+
+def run_and_write(simulation: Simulation, inputs: Inputs, outputs: Outputs, progress: Progress) -> Run:
+    """Run by the rule's parameters, and write the map and the other results."""
+    alpha, steps, runs = inputs.optional_number("ALPHA"), inputs.optional_integer("STEPS"), inputs.integer("RUNS")
+    rule = Rule(None, alpha, steps)
+    if inputs.choice("RULE") == "threshold":
+        rule = Rule(inputs.number("THRESHOLD"), 1.0 if alpha is None else alpha, steps)
+    run, frequency = run_ensemble(simulation, rule, runs, inputs.integer("SEED"), progress.part(0, 0.8))
+    finding, met = change_simulation.verdict(simulation, run)
+    progress.info(tr("Steps taken: {steps}.", steps=run.steps))
+    (progress.info if met else progress.warn)(finding)
+    outputs.figure("UNMET_CELLS", run.unmet)
+
+    legend, shares = legend_of(simulation), Measure(PALE_TO_HOT, (0, 1))
+    name = inputs.band_name(f"{simulation.start.name} → {simulation.years[1]}")
+    targets = [
+        outputs.classes("OUTPUT", name, legend),
+        outputs.measure("PROBABILITY", [entry.label for entry in legend.values()], shares),
+        outputs.measure("FREQUENCY", "frequency", shares),
+    ]
+    chances = Probabilities(simulation, progress) if targets[1] else None
+    write_tiles(
+        lambda window: [
+            run.result.values(window),
+            chances and chances.bands(window, list(legend)),
+            targets[2] and frequency(window),
+        ],
+        simulation.start.grid,
+        targets,
+        progress.part(0.8, 1),
+    )
+    return run

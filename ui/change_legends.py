@@ -1,0 +1,35 @@
+"""Legends of the maps that compare class maps."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..algorithms.change import validation
+from ..algorithms.change.markov import History
+from ..algorithms.change.tables import transition_codes
+from ..algorithms.io.raster import Legend, LegendEntry
+from ..algorithms.language import tr
+from .colours import NEUTRAL, distinct
+
+
+def change_legend(history: History, classes: Legend) -> Legend:
+    """The transitions that happened, in colours that the largest get first. Land that stays is grey."""
+    codes, labels = transition_codes(history.earlier.codes), [classes[code].label for code in history.earlier.codes]
+    moves = sorted(((i, j) for i, j in np.argwhere(history.table) if i != j), key=lambda pair: -history.table[pair])
+    entries = {
+        int(codes[i, j]): LegendEntry(f"{labels[i]} → {labels[j]}", colour)
+        for (i, j), colour in zip(moves, distinct(len(moves)), strict=True)
+    }
+    for i in np.flatnonzero(history.table.diagonal()):
+        entries[int(codes[i, i])] = LegendEntry(tr("{name}, unchanged", name=labels[i]), NEUTRAL)
+    return dict(sorted(entries.items()))
+
+
+def outcome_legend() -> Legend:
+    return {
+        validation.STAYED: LegendEntry(tr("No change, as forecast"), NEUTRAL),
+        validation.HIT: LegendEntry(tr("Hit: changed as forecast"), "#1a7f5a"),
+        validation.MISS: LegendEntry(tr("Miss: changed, but was forecast to stay"), "#2f7fb8"),
+        validation.WRONG_HIT: LegendEntry(tr("Wrong hit: changed to another class than forecast"), "#8b6bb5"),
+        validation.FALSE_ALARM: LegendEntry(tr("False alarm: stayed, but was forecast to change"), "#e8923a"),
+    }

@@ -1,0 +1,119 @@
+"""Report sections on simulated maps against observed ones."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from ...algorithms.change.ensemble import Trial
+from ...algorithms.change.validation import HIT, Agreement
+from ...algorithms.io.raster import Legend
+from ...algorithms.language import tr
+from .. import charts
+from ..change_legends import outcome_legend
+from ..report import Percent, Report, shown
+from .change import class_matrix
+
+_CLEAR_GAIN = 1.2
+
+
+def measures() -> dict[str, tuple[str, str]]:
+    """For each numeric output, its label and the property of ``Agreement`` that gives it."""
+    return {
+        "FOM": (tr("Figure of merit"), "merit"),
+        "RANDOM_FOM": (tr("Figure of merit of random placement"), "random_merit"),
+        "OVERALL_ACCURACY": (tr("Overall accuracy"), "accuracy"),
+        "NO_CHANGE_ACCURACY": (tr("Accuracy of “nothing changes”"), "no_change_accuracy"),
+        "KAPPA": (tr("Kappa"), "kappa"),
+        "QUANTITY_DISAGREEMENT": (tr("Quantity disagreement"), "quantity_disagreement"),
+        "ALLOCATION_DISAGREEMENT": (tr("Allocation disagreement"), "allocation_disagreement"),
+    }
+
+
+def beats_random(agreement: Agreement) -> bool:
+    return agreement.merit > _CLEAR_GAIN * agreement.random_merit
+
+
+def verdict(agreement: Agreement) -> tuple[str, bool]:
+    """The finding in plain words, and whether it is good."""
+    if math.isnan(agreement.merit):
+        return tr("Nothing changed and nothing was forecast to, so there is no figure of merit."), False
+    good = beats_random(agreement)
+    placing = (
+        tr("The simulation places change better than chance.")
+        if good
+        else tr("The simulation does not place change clearly better than chance.")
+    )
+    merit = tr(
+        "Its figure of merit is {merit:.3f}, against {random:.3f} for random placement; higher is better.",
+        merit=agreement.merit,
+        random=agreement.random_merit,
+    )
+    shares = {"own": agreement.accuracy, "none": agreement.no_change_accuracy}
+    accuracy = (
+        tr("It is right on {own:.1%} of the land, more than “nothing changes” ({none:.1%}).", **shares)
+        if agreement.accuracy > agreement.no_change_accuracy
+        else tr(
+            "It is right on {own:.1%} of the land, but “nothing changes” is right on {none:.1%}, so overall accuracy "
+            "and kappa are no evidence of skill.",
+            **shares,
+        )
+    )
+    return f"{placing} {merit} {accuracy}", good
+
+
+def sections(report: Report, agreement: Agreement, legend: Legend) -> None:
+    report.heading(tr("Agreement with the observed map"))
+    report.table(
+        [tr("Measure"), tr("Value")], ([label, getattr(agreement, name)] for label, name in measures().values())
+    )
+    labels = [tr("Hits"), tr("Misses"), tr("Wrong hits"), tr("False alarms")]
+    colours = [entry.colour for entry in outcome_legend().values()][HIT:]
+    report.chart(
+        tr("The figure of merit is the hits over the sum of these four."),
+        charts.bars(labels, 100 * agreement.shares[HIT:], tr("Share of the land (%)"), colours),
+        height=2,
+    )
+    report.text(tr("Shares of the land, with a row for each observed class and a column for each simulated one."))
+    class_matrix(report, tr("Observed"), agreement.confusion, agreement.codes, legend, Percent)
+
+
+def calibration(report: Report, trials: Sequence[Trial], best: Trial) -> None:
+    """``trials`` are the ranked rule and then the threshold rules, of which ``best`` is the best."""
+    ranked, thresholds = trials[0], trials[1:]
+    finding = tr(
+        "The best threshold rule has T = {threshold:g} and α = {alpha:g}, with a figure of merit of {merit:.3f} "
+        "(random placement: {random:.3f}; “nothing changes”: 0). The ranked rule, which needs no calibration, has "
+        "{ranked:.3f}. Higher is better. The best of several tries flatters itself: confirm it on another date.",
+        threshold=best.rule.threshold,
+        alpha=best.rule.alpha,
+        merit=best.agreement.merit,
+        random=best.agreement.random_merit,
+        ranked=ranked.agreement.merit,
+    )
+    report.verdict(finding, good=beats_random(best.agreement) or beats_random(ranked.agreement))
+    rows: dict[float, list[Trial]] = {}
+    for trial in thresholds:
+        rows.setdefault(trial.rule.threshold or 0, []).append(trial)
+    alphas = [f"α = {shown(trial.rule.alpha)}" for trial in next(iter(rows.values()))]
+    merits = [[trial.agreement.merit for trial in row] for row in rows.values()]
+    report.heading(tr("Figure of merit by T and α"))
+    report.table(["T", *alphas], ([threshold, *row] for threshold, row in zip(rows, merits, strict=True)))
+    series = {alpha: (list(rows), column) for alpha, column in zip(alphas, zip(*merits, strict=True), strict=True)}
+    series[tr("Ranked rule")] = (list(rows), (ranked.agreement.merit,) * len(rows))
+    report.chart(tr("Figure of merit by T and α"), charts.lines(series, tr("Threshold T"), tr("Figure of merit")))
+    report.heading(tr("Every trial"))
+    report.table(
+        ["T", "α", tr("Figure of merit"), tr("Overall accuracy"), tr("Kappa"), tr("Unmet cells")],
+        (
+            [
+                tr("Ranked rule") if t is ranked else t.rule.threshold,
+                t.rule.alpha,
+                t.agreement.merit,
+                t.agreement.accuracy,
+                t.agreement.kappa,
+                t.unmet,
+            ]
+            for t in trials
+        ),
+    )
