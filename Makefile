@@ -34,13 +34,15 @@ qt6: $(READY)
 	$(RUN) -m flake8 --require-plugins flake8-qgis --select QGS103,QGS104,QGS4 --extend-exclude build,dist .
 
 demo: $(READY)
+	rm -rf build/demo
 	$(RUN) scripts/demo.py build/demo
 
 docs: $(READY)
 	$(RUN) scripts/tool_reference.py
 
+# The seed fixes the order in which Qt writes XML attributes.
 models: $(READY)
-	$(RUN) scripts/export_models.py
+	QT_HASH_SEED=0 $(RUN) scripts/export_models.py
 
 package:
 	$(or $(PYTHON),python3) scripts/package.py dist

@@ -1,4 +1,4 @@
-"""The provider, which finds every tool in the group folders."""
+"""The provider, which finds every tool and study in the group folders."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..algorithms.io.raster_output import DRIVERS
 from ..algorithms.libraries import library_folder, use_folder
+from .study import Study
 from .tool import ICONS, VERSION, Tool
 
 GROUPS = ("getting_started", "factors", "desertification", "erosion", "assessment")
@@ -35,17 +36,34 @@ class EcoGaugeProvider(QgsProcessingProvider):
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return list(DRIVERS)
 
-    def loadAlgorithms(self) -> None:
+    def load(self) -> bool:
         use_folder(library_folder(QgsApplication.qgisSettingsDirPath()))
-        for tool in tool_classes():
-            self.addAlgorithm(tool())
+        # Studies look their steps up in the registry, which lists a provider only after this method.
+        QgsApplication.processingRegistry().providerAdded.connect(self._added)
+        return True
+
+    def loadAlgorithms(self) -> None:
+        for algorithm in (*tool_classes(), *study_classes()):
+            self.addAlgorithm(algorithm())
+
+    def _added(self, provider: str) -> None:
+        if provider == self.id():
+            QgsApplication.processingRegistry().providerAdded.disconnect(self._added)
+            self.refreshAlgorithms()
 
 
-def tool_classes() -> Iterator[type[Tool]]:
-    for group in GROUPS:
-        package = importlib.import_module(f".{group}", __package__)
-        for found in pkgutil.iter_modules(package.__path__):
-            module = importlib.import_module(f".{found.name}", package.__name__)
-            for value in vars(module).values():
-                if isinstance(value, type) and issubclass(value, Tool) and value.__module__ == module.__name__:
-                    yield value
+def tool_classes() -> list[type[Tool]]:
+    return [tool for group in GROUPS for tool in _classes(group, Tool)]
+
+
+def study_classes() -> list[type[Study]]:
+    return list(_classes("studies", Study))
+
+
+def _classes(group: str, base: type) -> Iterator[type]:
+    package = importlib.import_module(f".{group}", __package__)
+    for found in pkgutil.iter_modules(package.__path__):
+        module = importlib.import_module(f".{found.name}", package.__name__)
+        for value in vars(module).values():
+            if isinstance(value, type) and issubclass(value, base) and value.__module__ == module.__name__:
+                yield value

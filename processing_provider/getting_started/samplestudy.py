@@ -1,0 +1,40 @@
+"""Write a synthetic study on which to try every tool."""
+
+from __future__ import annotations
+
+from qgis.core import Qgis, QgsProcessingParameterFolderDestination
+
+from ...algorithms.language import tr
+from ...algorithms.progress import Progress
+from ..inputs import Inputs
+from ..outputs import Outputs
+from ..tool import Declaration, Help, Tool
+
+
+class SampleStudy(Tool):
+    TITLE = tr("Sample study")
+    TAGS = tr("sample, example, demo, tutorial, synthetic, test data, project")
+    HELP = Help(
+        tr(
+            "Writes a small synthetic study on which to try every tool: a county with bands for three dates, a "
+            "DEM, roads, soil samples, stations and townships; erosion plots; and marine and river tables."
+        ),
+        tr("A folder with room for 12 MB. No file in it is overwritten."),
+        tr(
+            "Open sample_study.qgs in that folder. In the Processing Toolbox, “Project models” then holds the four "
+            "studies with their inputs chosen: open one and click Run. The data describes no real place."
+        ),
+    )
+
+    def flags(self) -> Qgis.ProcessingAlgorithmFlags:
+        # Projects and their layers belong in the main thread.
+        return super().flags() | Qgis.ProcessingAlgorithmFlag.NoThreading
+
+    def declare(self) -> list[Declaration]:
+        return [QgsProcessingParameterFolderDestination("OUTPUT", tr("Folder for the sample study"))]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        from ..sample_project import project_path, write_sample  # Its imports would slow the start of QGIS.
+
+        write_sample(outputs.path("OUTPUT"), progress)
+        progress.info(tr("All data is synthetic. To begin, open the project {name}.", name=project_path("").name))

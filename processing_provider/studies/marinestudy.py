@@ -1,0 +1,54 @@
+"""From monitoring data and a questionnaire to graded seas."""
+
+from __future__ import annotations
+
+from ...algorithms.language import tr
+from .. import parameters as p
+from ..study import Study
+from ..tool import Help
+
+
+class MarineStudy(Study):
+    TITLE = tr("Marine assessment study")
+    TAGS = tr("model, workflow, marine, sea, bayesian network, ahp, entropy, weights")
+    HELP = Help(
+        tr(
+            "Weights the indicators by AHP and entropy, computes the composite index, builds a Bayesian network, "
+            "grades every row with it, and ranks the indicators by their influence."
+        ),
+        tr(
+            "Observations with a column for each indicator, an indicator scheme in the same units, and a "
+            "questionnaire of pairwise comparisons. “Table template” writes both. Needs “Install libraries”."
+        ),
+        tr(
+            "Each row gets its likeliest grade and each grade's probability (p1 is the best). The composite index "
+            "runs from 0 to 1, where higher is better. The saved network opens in the network explorer."
+        ),
+    )
+
+    def build(self) -> None:
+        rows = self.ask(p.table("OBSERVATIONS", tr("Observations")), (0, 3))
+        names = self.ask_label_and_time("OBSERVATIONS", (0, 11))
+        scheme = self.ask(p.table("SCHEME", tr("Indicator scheme")), (0, 1))
+        answers = self.ask(p.table("QUESTIONNAIRE", tr("Questionnaire")), (0, 0))
+        edges = self.ask(p.table("EDGES", tr("Known links between indicators"), optional=True), (0, 6))
+        shared = self.ask_seed_and_encoding((0, 7))
+        text = {"ENCODING": shared["ENCODING"]}
+        ahp = self.step("ahpweights", tr("AHP weights"), (1, 2), INPUT=answers, SCHEME=scheme, **text)
+        weights = self.step(
+            "indicatorweights", tr("Add entropy weights"), (1, 5), INPUT=rows, SCHEME=scheme, AHP=ahp.output(), **text
+        )
+        weighted = {"INPUT": rows, "SCHEME": weights.output()}
+        network = self.step("buildnetwork", tr("Build the network"), (1, 9), **weighted, EDGES=edges, **shared)
+        index = self.step("compositeindex", tr("Composite index"), (1, 13), **weighted, **names, **text)
+        model = network.output("MODEL")
+        graded = self.step("assessnetwork", tr("Grade each row"), (1, 16), MODEL=model, INPUT=rows, **names, **text)
+        ranking = self.step("sensitivity", tr("Rank the indicators"), (1, 19), MODEL=model)
+        self.give("assessment", tr("Assessment"), graded)
+        self.give("assessment_report", tr("Assessment report"), graded, "REPORT")
+        self.give("composite_index", tr("Composite index"), index)
+        self.give("weights_report", tr("Weights report"), weights, "REPORT")
+        self.give("ahp_report", tr("AHP report"), ahp, "REPORT")
+        self.give("network", tr("Network"), network, "MODEL")
+        self.give("network_report", tr("Network report"), network, "REPORT")
+        self.give("sensitivity_report", tr("Sensitivity report"), ranking, "REPORT")
