@@ -1,0 +1,1 @@
+"""Discrete Bayesian networks: building, inference, sensitivity and other programs' files."""

@@ -1,0 +1,113 @@
+"""The expert's graph: the scheme's hierarchy, and the edges that a table adds or forbids."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ..assessment.scheme import Scheme
+from ..errors import InputError
+from ..io.table import Table
+from ..language import listing, tr
+from ..names import name_key
+from ..progress import Progress
+from .graph import TOP, Edge, find_cycle
+from .model import criterion_nodes
+
+_COLUMNS = {"from": ("from", "起点", "父节点"), "to": ("to", "终点", "子节点"), "rule": ("rule", "规则")}
+_RULES = {
+    **dict.fromkeys(("initial", "初始", ""), "initial"),
+    **dict.fromkeys(("required", "必需", "必须"), "required"),
+    **dict.fromkeys(("forbidden", "禁止"), "forbidden"),
+}
+
+
+@dataclass
+class ExpertGraph:
+    titles: dict[str, str]
+    """Of every node: the indicators, then the criteria, then the top."""
+    hierarchy: dict[str, dict[str, float]]
+    """The weights of the parents of each criterion and of the top."""
+    rules: dict[Edge, str] = field(default_factory=dict)
+    """Of the further edges: initial, required or forbidden."""
+
+    def edges(self, *rules: str) -> list[Edge]:
+        """The edges under these rules. Those of the hierarchy are required."""
+        fixed = {(parent, child): "required" for child, parents in self.hierarchy.items() for parent in parents}
+        return [edge for edge, rule in (fixed | self.rules).items() if rule in rules]
+
+
+def expert_graph(scheme: Scheme, edges: Table | None, progress: Progress, *, indicators_only: bool) -> ExpertGraph:
+    """With ``indicators_only``, further edges may join only indicators."""
+    graph = _hierarchy(scheme, progress)
+    if edges is not None:
+        _add_edges(graph, edges, indicators_only, progress)
+    return graph
+
+
+def _hierarchy(scheme: Scheme, progress: Progress) -> ExpertGraph:
+    for indicator in scheme.indicators:
+        if name_key(indicator.name) == TOP:
+            raise InputError(
+                tr(
+                    "Row {row} of the scheme calls an indicator “{name}”, which is the name of the network's top "
+                    "node. Rename the indicator and its column.",
+                    row=indicator.row,
+                    name=indicator.name,
+                )
+            )
+    hierarchy, top = {}, {}
+    for name, criterion in zip(criterion_nodes(scheme), scheme.criteria, strict=True):
+        members = [scheme.names[member] for member in criterion.members]
+        hierarchy[name], top[name] = dict(zip(members, criterion.shares.tolist(), strict=True)), criterion.weight
+        if name != criterion.name:
+            progress.warn(
+                tr("The criterion “{old}” is called “{new}”, as its name is taken.", old=criterion.name, new=name)
+            )
+    hierarchy[TOP] = top or dict(zip(scheme.names, scheme.weights.tolist(), strict=True))
+    return ExpertGraph({item.name: item.label for item in scheme.indicators} | dict.fromkeys(hierarchy, ""), hierarchy)
+
+
+def _add_edges(graph: ExpertGraph, table: Table, indicators_only: bool, progress: Progress) -> None:
+    start, end, rule = (next(filter(None, map(table.find, names)), None) for names in _COLUMNS.values())
+    start, end = start or table.column("from"), end or table.column("to")
+    nodes = {name_key(title): name for name, title in graph.titles.items() if title}
+    nodes |= {name_key(name): name for name in graph.titles}
+    starts, ends = (_known_words(table, column, nodes, list(graph.titles)) for column in (start, end))
+    rules = _known_words(table, rule, _RULES, sorted(set(_RULES.values()))) if rule else ["initial"] * len(table)
+    for index, (edge, kind) in enumerate(zip(zip(starts, ends, strict=True), rules, strict=True)):
+        in_hierarchy = edge[0] in graph.hierarchy.get(edge[1], ())
+        if in_hierarchy and kind != "forbidden":
+            continue
+        if problem := _problem(graph, edge, kind, in_hierarchy):
+            raise InputError(f"{table.place(index, end)}: {problem}")
+        if indicators_only and kind != "forbidden" and graph.hierarchy.keys() & edge:
+            problem = tr(
+                "with METHOD=exact the criteria and “status” follow from the weights alone, so edges can be added "
+                "only between indicators. Remove the row, or use METHOD=montecarlo."
+            )
+            if kind == "required":
+                raise InputError(f"{table.place(index, end)}: {problem}")
+            progress.warn(f"{table.place(index, end)}: {problem}")
+        else:
+            graph.rules[edge] = kind
+
+
+def _known_words(table: Table, column: str, meanings: dict[str, str], choices: Sequence[str]) -> list[str]:
+    keys = [name_key(text) for text in table.texts(column)]
+    for index, key in enumerate(keys):
+        if key not in meanings:
+            remedy = tr("it must be one of {choices}.", choices=listing(choices))
+            raise InputError(f"{table.place(index, column)}: {remedy}")
+    return [meanings[key] for key in keys]
+
+
+def _problem(graph: ExpertGraph, edge: Edge, rule: str, in_hierarchy: bool) -> str:
+    arrow = " → ".join(edge)
+    if in_hierarchy:
+        return tr("{edge} comes from the scheme and cannot be forbidden. Remove the row.", edge=arrow)
+    if graph.rules.get(edge, rule) != rule:
+        return tr("an earlier row gives {edge} another rule. Keep one of the two rows.", edge=arrow)
+    if rule != "forbidden" and (cycle := find_cycle([*graph.edges("initial", "required"), edge])):
+        return tr("this edge closes the cycle {cycle}. Remove or reverse one of its edges.", cycle=" → ".join(cycle))
+    return ""

@@ -1,0 +1,52 @@
+"""Networks in the files of Netica (.dne), Hugin (.net), GeNIe (.xdsl) and the interchange format (.bif)."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from types import ModuleType
+
+from ...errors import InputError
+from ...io.sheets import decode
+from ...language import listing, tr
+from ...limits import check_limit
+from ...progress import Progress
+from ..graph import Network
+from . import bif, genie, hugin, netica
+from .drafts import assemble
+from .naming import with_identifiers
+
+FORMATS = {".dne": netica, ".net": hugin, ".xdsl": genie, ".bif": bif}
+FILE_FILTER = "Netica (*.dne);;Hugin (*.net);;GeNIe (*.xdsl);;BIF (*.bif)"
+FILE_BYTES = 100_000_000
+
+
+def read_network(path: Path, progress: Progress, encoding: str = "") -> Network:
+    parse = _format(path).parse
+    what = tr("Bytes in the network file “{name}”", name=path.name)
+    check_limit(path.stat().st_size, FILE_BYTES, what, tr("Use a smaller network."))
+    try:
+        return assemble(parse(decode(path, encoding), progress), progress)
+    except ValueError as error:
+        raise InputError(
+            tr(
+                "“{name}” cannot be imported: {reason}. Correct this in the program that made it, and save it again.",
+                name=path.name,
+                reason=error,
+            )
+        ) from error
+
+
+def write_network(network: Network, path: Path, progress: Progress) -> None:
+    lines = _format(path).lines(with_identifiers(network, progress))
+    with path.open("w", encoding="utf-8") as file:
+        for line in lines:
+            progress.check()
+            file.write(line + "\n")
+
+
+def _format(path: Path) -> ModuleType:
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(
+            tr("“{name}” is not a network file. Its name must end in {ends}.", name=path.name, ends=listing(FORMATS))
+        )
+    return FORMATS[path.suffix.lower()]

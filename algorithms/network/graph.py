@@ -1,0 +1,149 @@
+"""A discrete Bayesian network: nodes, their states and their conditional probability tables."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+from ..language import listing, tr
+from ..limits import check_limit
+from ..names import name_key
+from .layout import Edge, Layout, lay_out
+
+TOP = "status"
+"""The node that holds the overall grade of a network built from a scheme."""
+MOST_NODES = 500
+MOST_PARENTS = 20
+TABLE_CELLS = 12_000_000
+"""Cells of one node's table. Nine parents of five grades fit."""
+NETWORK_CELLS = 50_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    name: str
+    states: tuple[str, ...]
+    parents: tuple[str, ...]
+    table: Array
+    """P(state | parents), with an axis for each parent in order and the node's own states last."""
+    title: str = ""
+    """What people call the node, where that differs from its name."""
+    weights: tuple[float, ...] = ()
+    """The parents' weights, if the table is that of ``rule_table``."""
+
+    @property
+    def label(self) -> str:
+        return self.title or self.name
+
+    @property
+    def family(self) -> tuple[str, ...]:
+        """The names of the table's axes."""
+        return (*self.parents, self.name)
+
+
+class Network:
+    """Nodes in the order in which they were given. Tables that do not fit together raise ValueError."""
+
+    def __init__(self, nodes: Iterable[Node]) -> None:
+        given = list(nodes)
+        self.nodes = {node.name: node for node in given}
+        if not given or len(self.nodes) < len(given):
+            raise ValueError(tr("it needs at least one node, and a different name for each"))
+        for node in given:
+            self._check(node)
+        if cycle := find_cycle(self.edges):
+            raise ValueError(tr("its edges form the cycle {cycle}", cycle=" → ".join(cycle)))
+
+    @property
+    def edges(self) -> list[Edge]:
+        return [(parent, node.name) for node in self.nodes.values() for parent in node.parents]
+
+    @cached_property
+    def layout(self) -> Layout:
+        """Boxes with room for belief bars."""
+        return lay_out({name: len(node.states) for name, node in self.nodes.items()}, self.edges)
+
+    def parents_first(self) -> list[Node]:
+        order = TopologicalSorter({name: node.parents for name, node in self.nodes.items()}).static_order()
+        return [self.nodes[name] for name in order]
+
+    def with_ancestors(self, names: Iterable[str]) -> list[Node]:
+        """These nodes and all above them. The rest of the network sums to 1 in any question about them."""
+        found = set(names)
+        waiting = list(found)
+        while waiting:
+            new = [parent for parent in self.nodes[waiting.pop()].parents if parent not in found]
+            found.update(new)
+            waiting += new
+        return [node for name, node in self.nodes.items() if name in found]
+
+    def find(self, name: str) -> Node | None:
+        """The one node with this name or, failing that, this title, ignoring case."""
+        if name in self.nodes:
+            return self.nodes[name]
+        for attribute in ("name", "title"):
+            found = [node for node in self.nodes.values() if name_key(getattr(node, attribute)) == name_key(name)]
+            if name and len(found) == 1:
+                return found[0]
+        return None
+
+    def target(self, name: str) -> Node:
+        """The node that the user named. Without a name: ``status``, or the only node that has no children."""
+        parents = {parent for parent, _ in self.edges}
+        ends = [node for node in self.nodes.values() if node.name not in parents]
+        found = self.find(name) if name else self.find(TOP) or (ends[0] if len(ends) == 1 else None)
+        if found is None:
+            problem = tr("The network has no node “{name}”.", name=name or TOP)
+            raise InputError(problem + " " + tr("Set TARGET to one of {nodes}.", nodes=listing(self.nodes)))
+        return found
+
+    def _check(self, node: Node) -> None:
+        if len(set(node.family)) < len(node.family) or not all(parent in self.nodes for parent in node.parents):
+            raise ValueError(tr("the parents of “{name}” must be other nodes, each named once", name=node.name))
+        if not node.states or len(set(node.states)) < len(node.states):
+            raise ValueError(tr("“{name}” needs at least one state, and a different name for each", name=node.name))
+        fits = node.table.shape == tuple(len(self.nodes[name].states) for name in node.family)
+        if not (fits and node.table.min() >= 0 and np.allclose(node.table.sum(axis=-1), 1)):
+            raise ValueError(tr("the table of “{name}” does not fit its states and parents", name=node.name))
+
+
+def find_cycle(edges: Iterable[Edge]) -> list[str]:
+    """The nodes of a cycle, the first repeated at the end; empty if there is none."""
+    sorter: TopologicalSorter[str] = TopologicalSorter()
+    for parent, child in edges:
+        sorter.add(child, parent)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        return list(error.args[1])
+    return []
+
+
+def check_sizes(shapes: dict[str, Sequence[int]]) -> None:
+    """Refuse a network before its tables, of these shapes, are made."""
+    remedy = tr("Give nodes fewer parents: group the indicators under criteria of up to eight each.")
+    check_limit(len(shapes), MOST_NODES, tr("Nodes of the network"), tr("Use a smaller network."))
+    for name, shape in shapes.items():
+        check_limit(len(shape) - 1, MOST_PARENTS, tr("Parents of “{name}”", name=name), remedy)
+        check_limit(math.prod(shape), TABLE_CELLS, tr("Cells in the table of “{name}”", name=name), remedy)
+    check_limit(sum(map(math.prod, shapes.values())), NETWORK_CELLS, tr("Cells in all tables"), remedy)
+
+
+def rule_table(weights: Sequence[float], grades: int) -> Array:
+    """P(grade k | parents) = max(0, 1 − |m − k|), where m is the weighted mean of the parents' grade numbers.
+
+    This is membership grading of m, so the expected grade is m itself and rises with every parent's.
+    """
+    mean = np.zeros(())
+    for weight in weights:
+        mean = np.add.outer(mean, weight / sum(weights) * np.arange(grades))
+    # Rounding keeps a sum such as 0.1 + 0.2 + 0.7 from leaking 1e-16 into the next grade.
+    table: Array = np.maximum(0, 1 - np.abs(np.subtract.outer(mean.round(13), np.arange(grades))))
+    return table

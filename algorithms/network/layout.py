@@ -1,0 +1,96 @@
+"""Where to draw a network: in columns from causes on the left to results on the right."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from graphlib import TopologicalSorter
+from itertools import pairwise
+from statistics import fmean
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import scipy
+
+Edge = tuple[str, str]
+Point = tuple[float, float]
+_Item: TypeAlias = "str | tuple[Edge, int]"
+"""A node, or the place at which an edge crosses a column."""
+
+BOX_WIDTH = 190
+LINE_HEIGHT = 18
+"""Of a box's title and of each state under it. All lengths are pixels, with y growing downwards."""
+_COLUMN_GAP = 60
+_ROW_GAP = 16
+
+
+class Layout(NamedTuple):
+    corners: dict[str, Point]
+    """The top left of each node's box."""
+    heights: dict[str, float]
+    curves: dict[Edge, list[Point]]
+    """Cubic Bézier curves: a start, then three points for each piece. They end level, pointing right."""
+    size: Point
+
+    def centre(self, name: str) -> Point:
+        left, top = self.corners[name]
+        return left + BOX_WIDTH / 2, top + self.heights[name] / 2
+
+
+def lay_out(states: Mapping[str, int], edges: Sequence[Edge]) -> Layout:
+    """Boxes with a line for each of a node's ``states``, joined by edges that pass between other boxes."""
+    column = _columns(list(states), edges)
+    chains: dict[Edge, list[_Item]] = {
+        edge: [edge[0], *((edge, step) for step in range(column[edge[0]] + 1, column[edge[1]])), edge[1]]
+        for edge in edges
+    }
+    columns: list[list[_Item]] = [[] for _ in range(max(column.values()) + 1)]
+    for item in [*states, *(item for chain in chains.values() for item in chain[1:-1])]:
+        columns[column[item] if isinstance(item, str) else item[1]].append(item)
+    heights = {name: LINE_HEIGHT * (count + 1) + 6.0 for name, count in states.items()}
+    middle = _middles(columns, [link for chain in chains.values() for link in pairwise(chain)], heights)
+    left = {item: number * (BOX_WIDTH + _COLUMN_GAP) for number, items in enumerate(columns) for item in items}
+    corners = {name: (float(left[name]), middle[name] - heights[name] / 2) for name in states}
+    curves = {edge: _curve([(left[item], middle[item]) for item in chain]) for edge, chain in chains.items()}
+    bottom = max(*middle.values(), *(corners[name][1] + heights[name] for name in states))
+    return Layout(corners, heights, curves, (max(left.values()) + BOX_WIDTH, bottom))
+
+
+def _columns(names: list[str], edges: Sequence[Edge]) -> dict[str, int]:
+    """Each node as far right as its children allow."""
+    children = {name: [child for parent, child in edges if parent == name] for name in names}
+    depth: dict[str, int] = {}
+    for name in TopologicalSorter(children).static_order():
+        depth[name] = 1 + max((depth[child] for child in children[name]), default=-1)
+    return {name: max(depth.values()) - depth[name] for name in names}
+
+
+def _middles(
+    columns: list[list[_Item]], links: list[tuple[_Item, _Item]], heights: Mapping[str, float]
+) -> dict[_Item, float]:
+    """Sweep to and fro, moving each item level with its neighbours as far as the others leave room."""
+    middle = {item: float(place) for items in columns for place, item in enumerate(items)}
+    height = {item: heights[item] if isinstance(item, str) else 0.0 for item in middle}
+    for backwards in (True, False) * 3:
+        neighbours: dict[_Item, list[_Item]] = {item: [] for item in middle}
+        for start, end in links:
+            neighbours[start if backwards else end].append(end if backwards else start)
+        for items in reversed(columns) if backwards else columns:
+            wanted = {item: fmean(middle[other] for other in neighbours[item] or [item]) for item in items}
+            items.sort(key=wanted.__getitem__)
+            room = np.array([height[item] + _ROW_GAP for item in items])
+            packed = room.cumsum() - room / 2
+            # The least total move that keeps the order and the gaps is an isotonic regression.
+            shift = scipy.optimize.isotonic_regression([wanted[item] for item in items] - packed).x
+            middle.update(zip(items, (packed + shift).tolist(), strict=True))
+    top = min(middle[item] - height[item] / 2 for item in middle)
+    return {item: level - top for item, level in middle.items()}
+
+
+def _curve(stops: list[Point]) -> list[Point]:
+    """From the right of the first box, straight through the columns between, to the left of the last box."""
+    points = [(stops[0][0] + BOX_WIDTH, stops[0][1])]
+    for left, level in stops[1:]:
+        bend = left - _COLUMN_GAP * 0.6
+        points += [(bend, points[-1][1]), (bend, level), (left, level)]
+        points += [(left, level), (left + BOX_WIDTH, level), (left + BOX_WIDTH, level)]
+    return points[:-3]

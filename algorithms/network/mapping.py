@@ -1,0 +1,154 @@
+"""A network applied to the cells of rasters."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+from ..io.alignment import Aligned
+from ..io.grid import Grid, Window
+from ..io.raster import Raster
+from ..io.raster_output import RasterOutput
+from ..io.tiles import Tiles, write_tiles
+from ..language import listing, tr
+from ..names import match_rasters, match_variables, name_key
+from ..progress import Progress
+from .assessing import Verdict, as_evidence, beliefs, state_number, warn_if_observed
+from .graph import Node
+from .model import NetworkModel
+
+Pairs = Sequence[Sequence[str]]
+
+
+def match_inputs(
+    model: NetworkModel, rasters: Sequence[Raster], names: Pairs, constants: Pairs, progress: Progress
+) -> tuple[dict[str, Raster], dict[str, str]]:
+    """The raster or the typed constant of each variable that has one."""
+    variables = model.scheme.names if model.scheme else list(model.network.nodes)
+    matched = match_rasters(variables, rasters, names, progress, need_all=False)
+    fixed = match_variables(variables, constants)
+    if both := [name for name in fixed if name in matched]:
+        raise InputError(tr("{names}: both a raster and a constant are given. Remove one.", names=listing(both)))
+    if not matched:
+        raise InputError(
+            tr(
+                "No raster matches a variable. The model's variables are {variables}; the rasters are {rasters}. "
+                "Rename the layers, or pair them in NAMES.",
+                variables=listing(variables),
+                rasters=listing(raster.label for raster in rasters),
+            )
+        )
+    if absent := [name for name in variables if name not in matched and name not in fixed]:
+        say = progress.warn if model.scheme else progress.info
+        say(tr("No raster or constant is given for {names}; the network infers them.", names=listing(absent)))
+    return matched, fixed
+
+
+def constant_value(
+    model: NetworkModel, name: str, text: str, parse: Callable[[str], float], progress: Progress
+) -> float:
+    """An indicator's value, or the number of an imported network's state."""
+    if model.scheme:
+        value = parse(text)
+        indicator = model.scheme.indicators[model.scheme.names.index(name)]
+        indicator.check_scale(np.array([value]), progress, typed_in_percent=text.endswith("%"))
+        return value
+    try:
+        return state_number(model.network.nodes[name], text)
+    except ValueError as error:
+        raise InputError(
+            tr("{parameter} holds “{value}”: {reason}", parameter="CONSTANTS", value=text, reason=error)
+        ) from error
+
+
+def map_network(
+    model: NetworkModel,
+    target: Node,
+    rasters: Mapping[str, Raster],
+    constants: Mapping[str, float],
+    grid: Grid,
+    outputs: Sequence[RasterOutput | None],
+    progress: Progress,
+) -> None:
+    """Write the grade, the probabilities and the number of missing inputs, wherever some raster has a value."""
+    warn_if_observed(target, [*rasters, *constants], progress)
+    layers = {name: Aligned(raster, grid, progress, classes=not model.scheme) for name, raster in rasters.items()}
+    codes = (
+        {} if model.scheme else {name: _codes(model.network.nodes[name], rasters[name], progress) for name in layers}
+    )
+    not_given = len(model.scheme.names) - len(layers) - len(constants) if model.scheme else 0
+    extremes: list[list[tuple[float, float]]] = []
+    tallies: list[tuple[int, int]] = []
+
+    def compute(window: Window) -> Tiles:
+        values = {name: layer.read_inside(window).ravel() for name, layer in layers.items()}
+        extremes.append([(np.fmin.reduce(cells), np.fmax.reduce(cells)) for cells in values.values()])
+        values |= {name: _states(model.network.nodes[name], rasters[name], values[name], codes[name]) for name in codes}
+        missing = sum((np.isnan(cells) for cells in values.values()), np.zeros((), np.float32))
+        covered = missing < len(layers)
+        cells = slice(None) if covered.all() else np.flatnonzero(covered)
+        values = {name: column[cells] for name, column in values.items()}
+        values |= {name: np.full_like(missing[cells], value) for name, value in constants.items()}
+        chances = np.full((len(target.states), len(covered)), np.nan, np.float32)
+        if covered.any():
+            chances[:, cells] = beliefs(model, target, as_evidence(model, values, progress), progress)
+        grades = Verdict.of(target, chances, covered).grades
+        tallies.append((np.count_nonzero(missing[cells]), np.count_nonzero(grades[cells] == 0)))
+        tiles = np.where(grades, grades, np.float32("nan")), chances, np.where(covered, missing + not_given, np.nan)
+        return [tile.reshape(*tile.shape[:-1], *window.shape) for tile in tiles]
+
+    write_tiles(compute, grid, outputs, progress)
+    _report(*np.sum(tallies, axis=0).tolist(), progress=progress)
+    ranges = dict(zip(layers, np.swapaxes(extremes, 0, 1), strict=True))
+    for indicator in model.scheme.indicators if model.scheme else ():
+        indicator.check_scale(ranges.get(indicator.name, np.empty(0)).ravel(), progress)
+
+
+def _codes(node: Node, raster: Raster, progress: Progress) -> dict[int, int]:
+    """The state number of each cell value: by the legend's labels, by states named as numbers, or by position."""
+    numbers = {name_key(state): number for number, state in enumerate(node.states, 1)}
+    labels = {code: name_key(entry.label) for code, entry in (raster.legend or {}).items()}
+    if numbers.keys() & labels.values():
+        codes = {code: numbers[label] for code, label in labels.items() if label in numbers}
+    elif all(state.isdecimal() for state in numbers):
+        codes = {int(state): number for state, number in numbers.items()}
+    else:
+        codes = {number: number for number in range(1, len(node.states) + 1)}
+    progress.info(tr("“{raster}” is read as {codes}.", raster=raster.label, codes=_meanings(node, codes)))
+    return codes
+
+
+def _states(node: Node, raster: Raster, cells: Array, codes: dict[int, int]) -> Array:
+    states = np.full_like(cells, np.nan)
+    for code, number in codes.items():
+        np.copyto(states, number, where=cells == code)
+    if (unknown := cells[np.isnan(states) & ~np.isnan(cells)]).size:
+        raise InputError(
+            tr(
+                "“{raster}” holds {value:g}, which is no state of “{node}”. Reclassify it to {codes}.",
+                raster=raster.label,
+                value=unknown[0],
+                node=node.name,
+                codes=_meanings(node, codes),
+            )
+        )
+    return states
+
+
+def _meanings(node: Node, codes: dict[int, int]) -> str:
+    return ", ".join(f"{code} = {node.states[number - 1]}" for code, number in codes.items())
+
+
+def _report(partial: int, impossible: int, *, progress: Progress) -> None:
+    if partial:
+        progress.info(tr("{count:,} cells lack some rasters, and are assessed from the others.", count=partial))
+    if impossible:
+        progress.warn(
+            tr(
+                "{count:,} cells hold states that the network says cannot occur together, and get no result.",
+                count=impossible,
+            )
+        )

@@ -1,0 +1,49 @@
+"""How much knowing each node would tell about a target: Netica's “sensitivity to findings”."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from ..arrays import Array
+from ..io.table import Table
+from ..progress import Progress
+from .graph import Network, Node
+from .inference import joint
+
+
+class Influence(NamedTuple):
+    node: Node
+    variance_of_beliefs: float
+    """Σ_f Σ_q P(q, f) · [P(q | f) − P(q)]², for states q of the target and f of the node."""
+    mutual_information: float
+    """Σ_f Σ_q P(q, f) · log₂ [P(q | f) / P(q)], in bits."""
+    percent: float
+    """The mutual information as a percentage of the target's entropy."""
+
+
+def sensitivity(network: Network, target: Node, progress: Progress) -> list[Influence]:
+    """Every other node, the most informative first."""
+    others = [node for node in network.nodes.values() if node is not target]
+    found = []
+    for done, node in enumerate(others):
+        progress.set(done / len(others))
+        found.append(_influence(node, joint(network, (node.name, target.name), progress)))
+    return sorted(found, key=lambda influence: -round(influence.mutual_information, 12))
+
+
+def sensitivity_table(influences: list[Influence]) -> Table:
+    figures = {name: np.array([getattr(row, name) for row in influences]) for name in Influence._fields[1:]}
+    return Table("sensitivity", {"node": [row.node.name for row in influences], **figures})
+
+
+def _influence(node: Node, both: Array) -> Influence:
+    """From P(f, q), leaving out the findings and states that cannot occur."""
+    both = both[both.any(axis=1)][:, both.any(axis=0)]
+    prior, posterior = both.sum(axis=0), both / both.sum(axis=1, keepdims=True)
+    information = max(0.0, float(scipy.special.xlogy(both, posterior / prior).sum() / np.log(2)))
+    entropy = float(scipy.special.entr(prior).sum() / np.log(2))
+    variance = float((both * (posterior - prior) ** 2).sum())
+    return Influence(node, variance, information, 100 * information / entropy if len(prior) > 1 else 0.0)

@@ -1,0 +1,54 @@
+"""Apply a Bayesian network to a table."""
+
+from __future__ import annotations
+
+from ...algorithms.language import tr
+from ...algorithms.network.assessing import assess_table
+from ...algorithms.network.model import NETWORK_MODEL
+from ...algorithms.progress import Progress
+from ...ui.network_picture import state_colours
+from ...ui.reports.network_assessment import assessment_report
+from ...ui.styles import ByCategory
+from .. import parameters as p
+from ..inputs import Inputs
+from ..network_parameters import target_node
+from ..outputs import Outputs
+from ..tool import Declaration, Help, Tool
+
+
+class AssessNetwork(Tool):
+    TITLE = tr("Assess with a Bayesian network")
+    TAGS = tr("Bayesian network, marine, assessment, inference, grade, trend, Netica")
+    HELP = Help(
+        tr("Gives each site or year the probability of each grade, overall and for each criterion."),
+        tr(
+            "A model, and a table or layer with a column for each indicator in the units of the scheme's limits. "
+            "Gaps are inferred from the other indicators. For an imported network the cells hold state names."
+        ),
+        tr(
+            "grade is the likeliest grade and p1 the probability of the best one. score runs from 0, certainly the "
+            "worst, to 1, certainly the best. A row with no indicator gets no grade or score, only the prior "
+            "probabilities. With a time field the report shows the trend beside the composite index."
+        ),
+    )
+
+    def declare(self) -> list[Declaration]:
+        return [
+            p.model(tr("Network model")),
+            p.table("INPUT", tr("Observations")),
+            p.field("LABEL", tr("Field that names the site"), optional=True),
+            p.field("TIME", tr("Field that holds the date"), optional=True),
+            target_node(),
+            *p.advanced(p.encoding()),
+            p.table_output("OUTPUT", tr("Assessment"), p.ANY_SHAPE),
+            p.report(),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        model, table = inputs.model(NETWORK_MODEL), inputs.table("INPUT")
+        target = model.network.target(inputs.text("TARGET"))
+        label, time = (inputs.text(name) and table.column(inputs.text(name)) for name in ("LABEL", "TIME"))
+        assessment = assess_table(model, target, table, progress)
+        style = ByCategory("grade", dict(zip(target.states, state_colours(model, target), strict=True)), tr("no grade"))
+        outputs.table("OUTPUT", table.with_columns(assessment.columns(), progress), style)
+        outputs.report(lambda report: assessment_report(report, model, assessment, table, label, time, progress))

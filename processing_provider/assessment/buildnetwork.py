@@ -1,0 +1,86 @@
+"""Build a Bayesian network from a scheme and observations."""
+
+from __future__ import annotations
+
+from ...algorithms.assessment.grading import GRADINGS
+from ...algorithms.assessment.scheme import Scheme
+from ...algorithms.language import tr
+from ...algorithms.network.building import METHODS, MOST_SAMPLES, Settings, build_network, probability_tables
+from ...algorithms.network.expert import expert_graph
+from ...algorithms.network.model import NETWORK_MODEL
+from ...algorithms.progress import Progress
+from ...ui.reports.network import building_report
+from .. import parameters as p
+from ..inputs import Inputs
+from ..outputs import Outputs
+from ..tool import Declaration, Help, Tool
+
+
+class BuildNetwork(Tool):
+    TITLE = tr("Build a Bayesian network")
+    TAGS = tr("Bayesian network, marine, assessment, structure learning, Monte Carlo, Netica, pgmpy")
+    HELP = Help(
+        tr(
+            "Builds a network that runs from indicators through criteria to the overall status, and learns from the "
+            "observations which indicators vary together, so that a missing one can be inferred from the others."
+        ),
+        tr(
+            "A scheme with limits, and observations with a column for each indicator in the units of those limits. "
+            "Gaps are allowed. An optional table of edges has the columns from, to and rule (initial, required or "
+            "forbidden). Needs the library pgmpy."
+        ),
+        tr(
+            "Use the model to assess a table or a map, or open it in the network explorer. The report shows the "
+            "graph, the beliefs, the sensitivity and the tables. A few rows seldom prove an edge."
+        ),
+    )
+
+    def declare(self) -> list[Declaration]:
+        return [
+            p.table("INPUT", tr("Observations")),
+            p.table("SCHEME", tr("Indicator scheme")),
+            p.hinted(
+                p.table("EDGES", tr("Expert's edges"), optional=True),
+                tr("Learning may remove an initial edge, keeps a required one, and never adds a forbidden one."),
+            ),
+            *p.advanced(
+                p.hinted(
+                    p.choice("GRADING", tr("Grading"), GRADINGS),
+                    tr("membership agrees with the limits. distance, the published method, often does not."),
+                ),
+                p.hinted(
+                    p.choice("METHOD", tr("Method"), METHODS),
+                    tr("exact computes the tables from the weights. montecarlo, the published method, samples them."),
+                ),
+                p.flag("LEARN_STRUCTURE", tr("Learn edges from the observations"), True),
+                p.integer("SAMPLES", tr("Monte Carlo samples"), Settings.samples, 100, MOST_SAMPLES),
+                p.hinted(
+                    p.flag("SAMPLES_AS_ROWS", tr("Count Monte Carlo samples as observations"), False),
+                    tr("As published. With few rows this finds edges between indicators that are unrelated."),
+                ),
+                p.seed(),
+                p.encoding(),
+            ),
+            p.model_output(),
+            p.table_output("TABLES", tr("Conditional probability tables"), optional=True),
+            p.report(),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        settings = Settings(
+            inputs.choice("GRADING"),
+            inputs.choice("METHOD"),
+            inputs.flag("LEARN_STRUCTURE"),
+            inputs.integer("SAMPLES"),
+            inputs.flag("SAMPLES_AS_ROWS"),
+            inputs.integer("SEED"),
+        )
+        scheme = Scheme.from_table(inputs.table("SCHEME"), progress)
+        edges = inputs.table("EDGES") if inputs.given("EDGES") else None
+        expert = expert_graph(scheme, edges, progress, indicators_only=settings.method == "exact")
+        values = scheme.observations(inputs.table("INPUT"), progress)
+        model = build_network(scheme, values, expert, settings, progress.part(0.1, 0.8))
+        outputs.model(NETWORK_MODEL, model)
+        if outputs.wanted("TABLES"):
+            outputs.table("TABLES", probability_tables(model.network, progress))
+        outputs.report(lambda report: building_report(report, model, expert, progress.part(0.8, 1)))

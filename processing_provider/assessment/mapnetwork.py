@@ -1,0 +1,62 @@
+"""Apply a Bayesian network to rasters."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ...algorithms.language import tr
+from ...algorithms.network.mapping import constant_value, map_network, match_inputs
+from ...algorithms.network.model import NETWORK_MODEL
+from ...algorithms.progress import Progress
+from ...ui.colours import grade_legend
+from ...ui.network_picture import state_colours
+from ...ui.styles import Measure
+from .. import parameters as p
+from ..inputs import Inputs
+from ..network_parameters import target_node
+from ..outputs import Outputs
+from ..tool import Declaration, Help, Tool
+
+
+class MapNetwork(Tool):
+    TITLE = tr("Map with a Bayesian network")
+    TAGS = tr("Bayesian network, raster, map, marine, assessment, probability")
+    HELP = Help(
+        tr("Grades every cell of a map with a network, from the indicators that the cell has."),
+        tr(
+            "A model, and rasters named after its indicators, in the units of the scheme's limits. Indicators may "
+            "also be constants, or be left out. For an imported network a cell holds the number of a state, from 1, "
+            "and a constant is a state's name."
+        ),
+        tr(
+            "The likeliest grade, with 1 the best, and a band of probabilities (0-1) for each grade. Cells in which "
+            "no raster has a value stay empty."
+        ),
+    )
+
+    def declare(self) -> list[Declaration]:
+        return [
+            p.model(tr("Network model")),
+            p.rasters("RASTERS", tr("Indicator rasters")),
+            p.constants(),
+            target_node(),
+            *p.advanced(p.names(), p.grid(), p.band_name()),
+            p.raster_output("OUTPUT", tr("Grade")),
+            p.raster_output("PROBABILITY", tr("Probability of each grade"), optional=True),
+            p.raster_output("N_MISSING", tr("Number of missing indicators"), optional=True),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        model, given = inputs.model(NETWORK_MODEL), inputs.rasters("RASTERS")
+        target = model.network.target(inputs.text("TARGET"))
+        rasters, typed = match_inputs(model, given, inputs.matrix("NAMES"), inputs.matrix("CONSTANTS"), progress)
+        parse = partial(inputs.parse, "CONSTANTS")
+        constants = {name: constant_value(model, name, text, parse, progress) for name, text in typed.items()}
+        legend = grade_legend(target.states, tuple(state_colours(model, target)))
+        results = [
+            outputs.classes("OUTPUT", inputs.band_name(target.name), legend),
+            outputs.measure("PROBABILITY", target.states, Measure(ends=(0, 1))),
+            outputs.measure("N_MISSING", "n_missing"),
+        ]
+        grid = inputs.grid(next(raster for raster in given if raster in rasters.values()))
+        map_network(model, target, rasters, constants, grid, results, progress)

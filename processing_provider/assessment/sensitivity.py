@@ -1,0 +1,38 @@
+"""Rank a Bayesian network's nodes by what they tell about a target."""
+
+from __future__ import annotations
+
+from ...algorithms.language import tr
+from ...algorithms.network.model import NETWORK_MODEL
+from ...algorithms.network.sensitivity import sensitivity, sensitivity_table
+from ...algorithms.progress import Progress
+from ...ui.reports.network import sensitivity_report
+from .. import parameters as p
+from ..inputs import Inputs
+from ..network_parameters import target_node
+from ..outputs import Outputs
+from ..tool import Declaration, Help, Tool
+
+
+class Sensitivity(Tool):
+    TITLE = tr("Sensitivity of a Bayesian network")
+    TAGS = tr("Bayesian network, sensitivity to findings, mutual information, variance of beliefs, Netica")
+    HELP = Help(
+        tr("Ranks the nodes of a network by how much knowing each would change the belief in a target."),
+        tr("A model from “Build a Bayesian network” or “Import a Bayesian network”."),
+        tr(
+            "The most telling node comes first. mutual_information is in bits, and percent is its share of the "
+            "target's entropy: 100 means that the node settles the target. variance_of_beliefs is the expected "
+            "squared change in the target's probabilities."
+        ),
+    )
+
+    def declare(self) -> list[Declaration]:
+        return [p.model(tr("Network model")), target_node(), p.table_output("OUTPUT", tr("Sensitivity")), p.report()]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        model = inputs.model(NETWORK_MODEL)
+        target = model.network.target(inputs.text("TARGET"))
+        influences = sensitivity(model.network, target, progress)
+        outputs.table("OUTPUT", sensitivity_table(influences))
+        outputs.report(lambda report: sensitivity_report(report, model, target, influences, progress))

@@ -1,0 +1,11 @@
+"""Parameters that the Bayesian network tools share."""
+
+from __future__ import annotations
+
+from ..algorithms.language import tr
+from . import parameters as p
+
+
+def target_node() -> p.Parameter:
+    parameter = p.text("TARGET", tr("Target node"), optional=True)
+    return p.hinted(parameter, tr("If empty: “status”, or the only node that has no children."))

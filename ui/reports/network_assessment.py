@@ -1,0 +1,160 @@
+"""The report on a table assessed by a Bayesian network."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...algorithms.arrays import Array
+from ...algorithms.assessment.composite import scaled_observations, weighted_mean
+from ...algorithms.assessment.results import grade_names, row_names
+from ...algorithms.io.table import Table
+from ...algorithms.language import tr
+from ...algorithms.network.assessing import Assessment, Verdict
+from ...algorithms.network.model import NetworkModel
+from ...algorithms.progress import Progress
+from .. import charts
+from ..colours import distinct
+from ..network_picture import INK, state_colours
+from ..report import Percent, Report
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_BARS = 30
+_LISTED_ROWS = 501
+_SITE_LINES = 12
+
+
+def assessment_report(
+    report: Report, model: NetworkModel, assessment: Assessment, table: Table, label: str, time: str, progress: Progress
+) -> None:
+    target, colours = assessment.target, state_colours(model, assessment.target.node)
+    _summary(report, target)
+    index = _composite_index(model, assessment, progress)
+    if time:
+        _trend(report, assessment, index, table.texts(time), table.texts(label) if label else [], colours)
+        if index is not None and model.scheme and any(None in (i.minimum, i.maximum) for i in model.scheme.indicators):
+            report.text(
+                tr("The composite index is scaled by the rows of this table, so compare its course, not its level.")
+            )
+    names = row_names(table.take(range(min(len(table), _LISTED_ROWS))), label, time)
+    report.heading(tr("Beliefs by row"))
+    shown = names[:_BARS]
+    caption = tr("The probability of each grade in the first {count} rows.", count=len(shown))
+    report.chart(caption, _stacked(shown, target, colours), height=1.1 + 0.24 * len(shown))
+    _rows(report, assessment, names, index)
+
+
+def _summary(report: Report, target: Verdict) -> None:
+    counts = np.bincount(target.grades, minlength=len(target.beliefs) + 1)[1:]
+    if not counts.any():
+        return report.verdict(tr("No row could be graded."), good=False)
+    text = tr(
+        "{graded:,} of {rows:,} rows are graded. “{target}” is most often “{grade}”, in {count:,} of them.",
+        graded=int(counts.sum()),
+        rows=len(target.grades),
+        target=target.node.label,
+        grade=target.node.states[counts.argmax()],
+        count=int(counts.max()),
+    )
+    report.verdict(text, good=bool(counts.argmax() <= (len(counts) - 1) / 2))
+    shares = map(Percent, counts / counts.sum())
+    report.table([tr("Grade"), tr("Rows"), tr("Share")], zip(target.node.states, counts, shares, strict=True))
+
+
+def _composite_index(model: NetworkModel, assessment: Assessment, progress: Progress) -> Array | None:
+    """Of the indicators under the target, if the network has a scheme."""
+    if model.scheme is None:
+        return None
+    name, names = assessment.target.node.name, model.scheme.names
+    members = [names.index(name)] if name in names else model.criteria().get(name, list(range(len(names))))
+    scaled = scaled_observations(model.scheme, assessment.values, progress)
+    return weighted_mean(scaled[members], model.scheme.weights[members])
+
+
+def _trend(
+    report: Report, assessment: Assessment, index: Array | None, times: list[str], sites: list[str], colours: list[str]
+) -> None:
+    target, dates = assessment.target, in_time_order(times)
+    if len(dates) < 2:
+        return
+    place = {date: position for position, date in enumerate(dates)}
+    when = np.array([place.get(text, -1) for text in times])
+    graded = (target.grades > 0) & (when >= 0)
+
+    def means(values: Array, rows: Array = graded) -> Array:
+        rows = rows & ~np.isnan(values)
+        counts = np.bincount(when[rows], minlength=len(dates))
+        return np.bincount(when[rows], values[rows], len(dates)) / np.where(counts, counts, np.nan)
+
+    report.heading(tr("Trend"))
+    reference = None if index is None else means(index)
+    chances = dict(zip(target.node.states, map(means, target.beliefs), strict=True))
+    caption = tr("The probability of each grade, as the mean of each date's rows.")
+    report.chart(caption, _over_time(dates, chances, colours, reference, tr("Probability")))
+    scores = {verdict.node.label: means(verdict.scores) for verdict in (target, *assessment.criteria)}
+    caption = tr("The network's score, from 0 for the worst grade to 1 for the best.")
+    report.chart(caption, _over_time(dates, scores, distinct(len(scores)), reference, tr("Score")))
+    if 1 < len(set(sites)) <= _SITE_LINES and len(set(sites)) < len(sites):
+        by_site = {site: means(target.scores, graded & (np.array(sites) == site)) for site in dict.fromkeys(sites)}
+        report.chart(
+            tr("The score of each site."), _over_time(dates, by_site, distinct(len(by_site)), None, tr("Score"))
+        )
+
+
+def in_time_order(times: Sequence[str]) -> list[str]:
+    """The distinct dates: by their numbers where these start with the year or are single, else as they come."""
+    dates = list(filter(None, dict.fromkeys(times)))
+    numbers = {date: [int(digits) for digits in re.findall(r"\d{1,18}", date)] for date in dates}
+    sortable = all(found and (len(found) == 1 or found[0] >= 1000) for found in numbers.values())
+    # Words may hold the month, as in “Mar 2020”, so they must be the same throughout.
+    alike = len({re.sub(r"[\W\d]", "", date) for date in dates}) == 1
+    return sorted(dates, key=numbers.__getitem__) if sortable and alike else dates
+
+
+def _over_time(
+    dates: list[str], series: dict[str, Array], colours: list[str], index: Array | None, y_label: str
+) -> charts.Draw:
+    def draw(axes: Axes) -> None:
+        steps = np.arange(len(dates))
+        charts.lines({name: (steps, values) for name, values in series.items()}, "", y_label, colours)(axes)
+        if index is not None:
+            axes.plot(steps, index, color=INK, linestyle="--", linewidth=1.2)
+            charts.legend(axes, list(axes.lines), [*series, tr("Composite index")])
+        ticks = steps[:: 1 + len(dates) // 12]
+        slant = {"rotation": 30, "ha": "right"} if max(map(len, dates)) > 5 else {}
+        axes.set_xticks(ticks, [charts.shortened(dates[tick], 20) for tick in ticks], **slant)
+        axes.set_ylim(-0.03, 1.03)
+
+    return draw
+
+
+def _stacked(names: list[str], target: Verdict, colours: list[str]) -> charts.Draw:
+    def draw(axes: Axes) -> None:
+        chances = np.where(target.grades[: len(names)] > 0, target.beliefs[:, : len(names)], 0)
+        pieces = zip(chances, chances.cumsum(axis=0) - chances, colours, strict=True)
+        bars = [axes.barh(range(len(names)), width, 0.7, left, color=colour) for width, left, colour in pieces]
+        axes.set_yticks(range(len(names)), [charts.shortened(name) for name in names])
+        axes.set(xlabel=tr("Probability"), xlim=(0, 1), ylim=(len(names) - 0.5, -0.5))
+        axes.grid(False)
+        charts.legend(axes, bars, target.node.states)
+
+    return draw
+
+
+def _rows(report: Report, assessment: Assessment, names: list[str], index: Array | None) -> None:
+    target, first = assessment.target, slice(len(names))
+    columns = [
+        (tr("Row"), names),
+        (tr("Grade"), grade_names(target.grades[first], target.node.states)),
+        *((state, map(Percent, row)) for state, row in zip(target.node.states, target.beliefs, strict=True)),
+        (tr("Score"), target.scores.round(3)),
+        *([] if index is None else [(tr("Composite index"), index.round(3))]),
+        *((part.node.label, grade_names(part.grades[first], part.node.states)) for part in assessment.criteria),
+        (tr("Missing"), np.isnan(assessment.values[:, first]).sum(axis=0)),
+    ]
+    report.table([title for title, _ in columns], zip(*(cells for _, cells in columns), strict=False))
