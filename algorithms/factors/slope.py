@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import numpy as np
+import scipy
 
 from ..arrays import Array
 from ..io.alignment import Aligned
 from ..io.grid import Window
 from ..io.ground import Ground
+from ..io.raster import Computed, Raster
 from ..io.raster_output import RasterOutput
 from ..io.tiles import write_tiles
 from ..language import tr
@@ -16,16 +18,41 @@ from ..progress import Progress
 
 def write_slope(dem: Aligned, height_unit: float, output: RasterOutput | None, progress: Progress) -> None:
     """Write slope in degrees. ``height_unit`` is in metres. Heights beyond the study area and the grid are used."""
-    ground = Ground(dem.grid)
-    if height_unit == 1 and ground.unit < 1:
+    if height_unit == 1 and Ground(dem.raster.grid).unit < 1:
         progress.warn(tr("The CRS is not in metres, but heights are taken to be. For feet, set Z_FACTOR to 0.3048."))
+    ground, raster, margin = Ground(dem.grid), dem.raster, dem.blur + 1
+    unblurred = Aligned(_own_slope(raster, height_unit), dem.grid, progress) if dem.blur else None
 
     def compute(window: Window) -> list[Array]:
+        outer = window.grown(margin)
+        heights = dem.read(outer, raster.precision)
         width, height, cosine = ground.steps(window)
-        heights = dem.read(window.grown(1), dem.raster.precision)
-        return [slope_degrees(heights, width / height_unit, height / height_unit, cosine)]
+        slope = slope_degrees(heights[window.grown(1).within(outer)], width / height_unit, height / height_unit, cosine)
+        # Resampling levels the terrain beside gaps and edges, so there the DEM's own slope is resampled instead.
+        if unblurred and (gaps := np.isnan(heights)).any():
+            blurred = scipy.ndimage.maximum_filter(gaps, 2 * margin + 1)[window.within(outer)]
+            np.copyto(slope, unblurred.read(window), where=blurred)
+        return [slope]
 
     write_tiles(compute, dem.grid, [output], progress)
+
+
+def _own_slope(dem: Raster, height_unit: float) -> Raster:
+    """Slope in the cells of the file, whichever way they are turned."""
+    ground, (left, x_across, x_down, top, y_across, y_down) = Ground(dem.grid), dem.geotransform
+
+    def compute(window: Window) -> Array:
+        # Each row's cell sizes are measured at the middle of the window: a cell, the next, and the one above.
+        rows = window.row + np.arange(window.height)[:, None] + np.reshape([0.5, 0.5, -0.5], (3, 1, 1))
+        columns = window.column + window.width // 2 + np.reshape([0.5, 1.5, 0.5], (3, 1, 1))
+        x, y = left + columns * x_across + rows * x_down, top + columns * y_across + rows * y_down
+        positions = ground.positions(x, y) / height_unit
+        steps = positions[1:] - positions[0]
+        width, height = np.linalg.norm(steps, axis=-1)
+        cosine = (steps[0] * steps[1]).sum(axis=-1) / (width * height)
+        return slope_degrees(dem.read(window.grown(1), dem.precision), width, height, cosine)
+
+    return Computed(dem.label, dem, compute)
 
 
 def slope_degrees(heights: Array, width: Array, height: Array, cosine: Array) -> Array:

@@ -69,7 +69,7 @@ def _describe(grid: Grid, progress: Progress) -> None:
     width, height, _ = Ground(grid).steps(Window(grid.height // 2, grid.width // 2, 1, 1))
     progress.info(
         tr(
-            "The grid has {rows:,} rows and {columns:,} columns. On the ground a cell is {width:.4g} by {height:.4g} m.",
+            "The grid has {rows:,} rows and {columns:,} columns of cells {width:.4g} by {height:.4g} m on the ground.",
             rows=grid.height,
             columns=grid.width,
             width=width.item(),

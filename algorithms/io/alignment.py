@@ -51,6 +51,11 @@ class Aligned:
         elif self._shift != (0, 0) or raster.shape != grid.shape:
             progress.info(tr("“{name}” is aligned to the grid; its cells already match.", name=raster.label))
 
+    @property
+    def blur(self) -> int:
+        """How many cells in from a gap or the raster's edge resampled values lean towards the side that is present."""
+        return 0 if self._shift is not None else int(np.ceil(1 / self._fineness))
+
     def read(self, window: Window, dtype: DTypeLike = np.float32) -> Array:
         """A new array of values, NaN where missing. The grid's study area is not applied."""
         if self._shift is None:

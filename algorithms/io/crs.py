@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import struct
+from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
-from osgeo import osr
+from osgeo import ogr, osr
 
 from ..arrays import Array
 from ..language import tr
@@ -41,7 +43,18 @@ def reproject(x: Array, y: Array, source: str, target: str) -> tuple[Array, Arra
     if same_crs(source, target) or not x.size:
         return x, y
     converter = transformation(source, target)
-    with gdal_calls(""), osr.ExceptionMgr(useExceptions=False):
-        points = np.array(converter.TransformPoints(np.column_stack([x.ravel(), y.ravel()]).tolist()))
-    points[~np.isfinite(points[:, :2]).all(axis=1)] = np.nan
+    points = _converted(np.column_stack([x.ravel(), y.ravel()]).astype("<f8"), converter)
+    points[~(np.isfinite(points[:, 0]) & np.isfinite(points[:, 1]))] = np.nan
     return points[:, 0].reshape(x.shape), points[:, 1].reshape(x.shape)
+
+
+def _converted(points: Array, converter: osr.CoordinateTransformation) -> Array:
+    # As one line the points need no Python object each, but then a single failure fails them all.
+    with gdal_calls(""), suppress(RuntimeError):
+        line = ogr.CreateGeometryFromWkb(struct.pack("<BII", 1, ogr.wkbLineString, len(points)) + points.tobytes())
+        line.Transform(converter)
+        if line.GetPointCount() == len(points):
+            line.FlattenTo2D()
+            return np.frombuffer(line.ExportToWkb(ogr.wkbNDR), "<f8", offset=9).reshape(-1, 2).copy()
+    with gdal_calls(""), osr.ExceptionMgr(useExceptions=False):
+        return np.array(converter.TransformPoints(points.tolist()))

@@ -16,6 +16,7 @@ SCALE_TOLERANCE = 0.0025
 """Where a projection's lengths are this true, as in a UTM zone, its own metres are used, so that
 results agree with what users get by counting cells. Areas are allowed twice as much."""
 _LATTICE = (129, 17)
+EARTH_RADIUS = 6_371_000.0
 
 
 class Ground:
@@ -75,6 +76,13 @@ class Ground:
         if self.planar:
             return np.stack(np.broadcast_arrays(x, y), axis=-1) * self.unit
         return self._geocentric(x, y)
+
+    def along_ground(self, straight: Array) -> Array:
+        """Straight distances between ``positions`` as distances over the Earth's surface."""
+        if self.planar:
+            return straight
+        diameter = straight.dtype.type(2 * EARTH_RADIUS)
+        return diameter * np.arcsin(np.minimum(straight / diameter, 1))
 
     @property
     def _nominal_area(self) -> float:

@@ -24,7 +24,7 @@ LEGEND_KEY = "ECOGAUGE_LEGEND"
 _LARGEST_VALUE = 1e38
 """Values beyond this are infinite, or a nodata marker that lost digits when it was declared."""
 _CACHED_BLOCK_ROWS = 4
-_STOCK_DESCRIPTION = re.compile(r"^(Layer|Band)[_ ]?\d+$")
+_STOCK_DESCRIPTIONS = {"HFA": r"Layer_\d+", "GPKG": "Height", "ENVI": r"Band \d+"}
 """What some formats call a band that nobody has named."""
 
 
@@ -64,7 +64,7 @@ class Raster:
             self.shape: tuple[int, int] = self._band.YSize, self._band.XSize
             self.crs: str = self._dataset.GetProjection() if crs is None else crs
             self.geotransform = self._dataset.GetGeoTransform(can_return_null=True) or (0, 1, 0, 0, 0, -1)
-            self.description: str = _STOCK_DESCRIPTION.sub("", self._band.GetDescription().strip())
+            self.description: str = self._own_description()
             self.scale: float = self._band.GetScale() or 1.0
             self.offset: float = self._band.GetOffset() or 0.0
             self.files: list[str] = self._dataset.GetFileList() or []
@@ -192,17 +192,22 @@ class Raster:
             )
         return self._dataset.GetRasterBand(number)
 
+    def _own_description(self) -> str:
+        description = str(self._band.GetDescription().strip())
+        stock = _STOCK_DESCRIPTIONS.get(self._dataset.GetDriver().ShortName, "")
+        return "" if re.fullmatch(stock, description) else description
+
     def _stored_legend(self) -> Legend:
         entries = json.loads(self._band.GetMetadataItem(LEGEND_KEY) or "{}")
         return {int(code): LegendEntry(*entry) for code, entry in entries.items()}
 
 
 class Computed(Raster):
-    """Values worked out on a grid, so that they can be aligned to another like those of a file."""
+    """Values worked out for the cells of a grid or raster, which can then be aligned like those of a file."""
 
-    def __init__(self, name: str, grid: Grid, compute: Callable[[Window], Array]) -> None:
+    def __init__(self, name: str, cells: Grid | Raster, compute: Callable[[Window], Array]) -> None:
         self.name, self.description, self._compute = name, "", compute
-        self.shape, self.crs, self.geotransform = grid.shape, grid.crs, grid.geotransform
+        self.shape, self.crs, self.geotransform = cells.shape, cells.crs, cells.geotransform
 
     def _read_present(self, window: Window, dtype: DTypeLike) -> Array:
         return self._compute(window).astype(dtype, copy=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Sequence
 
 import numpy as np
@@ -82,6 +83,43 @@ def burn(
         gdal.RasterizeLayer(target, [1], layer, options=options)
         target.FlushCache()
     return cells
+
+
+def paths(shapes: Sequence[ogr.Geometry], longest: float | None, progress: Progress) -> tuple[Array, Array]:
+    """The (x, y) of all vertices of shapes from ``geometries``, and whether an edge joins each to the next.
+
+    Edges are cut so that none is longer than ``longest``.
+    """
+    parts: list[bytes] = []
+    for index, shape in enumerate(shapes):
+        if not index % 1000:
+            progress.check()
+        if longest is not None:
+            shape = shape.Clone()
+            shape.Segmentize(longest)
+        _collect_paths(shape.ExportToWkb(ogr.wkbNDR), 0, parts)
+    vertices = np.frombuffer(b"".join(parts), "<f8").reshape(-1, 2)
+    joined = np.ones(len(vertices), bool)
+    joined[np.cumsum([len(part) // 16 for part in parts]) - 1] = False
+    # An empty point is stored as NaN.
+    present = ~np.isnan(vertices[:, 0])
+    return vertices[present], joined[present]
+
+
+def _collect_paths(wkb: bytes, at: int, parts: list[bytes]) -> int:
+    """Append the coordinates of each point, line and ring of the geometry at ``at``. Returns where it ends."""
+    kind, count = struct.unpack_from("<II", wkb, at + 1)
+    if kind == ogr.wkbPoint:
+        parts.append(wkb[at + 5 : at + 21])
+        return at + 21
+    at, count = (at + 5, 1) if kind == ogr.wkbLineString else (at + 9, count)
+    for _ in range(count):
+        if kind in (ogr.wkbLineString, ogr.wkbPolygon, ogr.wkbTriangle):
+            start, at = at + 4, at + 4 + 16 * struct.unpack_from("<I", wkb, at)[0]
+            parts.append(wkb[start:at])
+        else:
+            at = _collect_paths(wkb, at, parts)
+    return at
 
 
 def _geometry(wkb: bytes, converter: object | None) -> ogr.Geometry:

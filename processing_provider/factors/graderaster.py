@@ -17,13 +17,11 @@ class GradeRaster(Tool):
     TITLE = tr("Grade a raster")
     TAGS = tr("grade, classify, reclassify, desertification, fertility, erosion, SL 190, area")
     HELP = Help(
-        tr(
-            "Divides a raster into grades of desertification, soil fertility or erosion, or into your own, and measures their areas."
-        ),
+        tr("Divides a raster into grades of desertification, fertility or erosion, or your own, with their areas."),
         tr(
             "For the desertification presets, vegetation coverage from 0 to 1 (breaks 0.6, 0.4, 0.267 and, for five "
             "grades, 0.133). For fertility, the index from 0 to 3 (2.7, 1.8, 0.9). For erosion, soil loss in "
-            "t/(km²·a) (the region's tolerance, 2,500, 5,000, 8,000, 15,000). Breaks that you type replace the preset's."
+            "t/(km²·a) (the region's tolerance, 2,500, 5,000, 8,000, 15,000). Your own breaks replace these."
         ),
         tr(
             "Grade 1 is the best, and a value on a break takes the better grade. The table gives each grade's "

@@ -23,9 +23,7 @@ class VegetationCoverage(Tool):
     TITLE = tr("Vegetation coverage")
     TAGS = tr("vegetation, coverage, FVC, NDVI, dimidiate pixel, Landsat, Sentinel, desertification")
     HELP = Help(
-        tr(
-            "Estimates the share of each cell that vegetation covers, from where its NDVI lies between bare soil and full vegetation."
-        ),
+        tr("Estimates the share of each cell that vegetation covers, from NDVI by the dimidiate pixel model."),
         tr(
             "Red and near-infrared bands, or an NDVI raster. Landsat and Sentinel-2 bands that keep their names get "
             "their product's scale and offset; for others, set these under Advanced. A quality band masks clouds. "

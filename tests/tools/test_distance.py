@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+from osgeo import gdal, ogr, osr
+
+from ecogauge.algorithms.factors import distance
+from ecogauge.algorithms.io import grid as grid_module
+from ecogauge.algorithms.io import threads
+from support import ORIGIN, box, read_raster, reference, write_csv, write_layer, write_raster
+
+
+def measure(run, folder, shapes, shape, crs="EPSG:32644", features_crs=None, **placement):
+    grid = write_raster(folder / "grid.tif", np.ones(shape, np.uint8), crs=crs, **placement)
+    layer = write_layer(folder / "roads.gpkg", [(wkt, {"a": 1}) for wkt in shapes], crs=features_crs or crs)
+    return read_raster(run("distance", INPUT=layer, GRID=grid, OUTPUT=folder / "d.tif")["OUTPUT"])
+
+
+def wkt_points(points):
+    return ",".join(f"{x} {y}" for x, y in points)
+
+
+def brute_force(x, y, lines):
+    cells, least = x + 1j * y, np.inf
+    for line in lines:
+        for start, end in zip(line @ [1, 1j], line[1:] @ [1, 1j], strict=False):
+            share = np.clip(((cells - start) / (end - start)).real, 0, 1) if end != start else 0
+            least = np.minimum(least, np.abs(cells - start - share * (end - start)))
+    return least
+
+
+def geodesic(longitude, latitude, from_longitude, from_latitude):
+    """By PROJ's azimuthal equidistant projection, which is exact on the ellipsoid."""
+    centred = reference(f"+proj=aeqd +lon_0={from_longitude} +lat_0={from_latitude} +datum=WGS84")
+    points = np.stack(np.broadcast_arrays(longitude, latitude), axis=-1)
+    moved = osr.CoordinateTransformation(reference("EPSG:4326"), centred).TransformPoints(
+        points.reshape(-1, 2).tolist()
+    )
+    return np.linalg.norm(np.array(moved)[:, :2], axis=1).reshape(points.shape[:2])
+
+
+@pytest.mark.parametrize(
+    ("seed", "shape"), [(0, (131, 277)), (1, (1, 1)), (2, (700, 3)), (3, (64, 64)), (4, (9, 1100))]
+)
+def test_equals_brute_force_on_oblong_cells_with_lines_inside_and_outside(run, tmp_path, monkeypatch, seed, shape):
+    monkeypatch.setattr(grid_module, "STRIP_CELLS", 3000)
+    monkeypatch.setattr(distance, "_PAIRS_AT_ONCE", 2000)
+    monkeypatch.setattr(threads, "THREADS", seed + 1)
+    random = np.random.default_rng(seed)
+    lines = [
+        ORIGIN + random.normal((2000, -2000), 4000) + np.cumsum(random.normal(0, step, (40, 2)), axis=0)
+        for step in (0, 5, 50, 50, 200, 900)
+    ]
+    shapes = [f"LINESTRING({wkt_points(line)})" for line in lines]
+    found = measure(run, tmp_path, shapes, shape, transform=(ORIGIN[0], 20, 0, ORIGIN[1], 0, -35))
+    rows, columns = np.indices(shape) + 0.5
+    expected = brute_force(ORIGIN[0] + 20 * columns, ORIGIN[1] - 35 * rows, lines)
+    np.testing.assert_allclose(found, expected, atol=0.005)
+
+
+def test_polygons_are_zero_inside_but_not_in_their_holes(run, tmp_path):
+    ring = ogr.CreateGeometryFromWkt(box(0, 0, 5, 5)).Difference(ogr.CreateGeometryFromWkt(box(1, 1, 3, 3)))
+    found = measure(run, tmp_path, [ogr.ForceToMultiPolygon(ring).ExportToWkt(), None], (5, 7))
+    np.testing.assert_allclose(found[2], [0, 15, 45, 15, 0, 15, 45], atol=1e-4)
+
+
+@pytest.mark.parametrize(("cell", "tolerance"), [(0.001, 0.05), (0.05, 50), (1.0, 500)])
+def test_degrees_give_geodesic_metres(run, tmp_path, cell, tolerance):
+    places = [(80 + 11.3 * cell, 60 - 20.2 * cell), (80 + 45 * cell, 60 + 3 * cell)]
+    shapes = [f"MULTIPOINT Z({','.join(f'{x} {y} 7' for x, y in places)})"]
+    found = measure(run, tmp_path, shapes, (50, 40), "EPSG:4326", origin=(80, 60), cell=cell)
+    rows, columns = (np.indices((50, 40)) + 0.5) * cell
+    expected = np.min([geodesic(80 + columns, 60 - rows, *place) for place in places], axis=0)
+    np.testing.assert_allclose(found, expected, rtol=2e-4, atol=tolerance)
+
+
+def test_long_line_in_degrees_follows_its_parallel_on_a_web_mercator_grid(run, tmp_path):
+    shapes = ["LINESTRING(-20 60,20 60)"]
+    found = measure(run, tmp_path, shapes, (41, 9), "EPSG:3857", "EPSG:4326", origin=(0, 8_399_738 + 2050), cell=100)
+    np.testing.assert_allclose(found[:, 4], 50.04 * np.abs(np.arange(41) - 20), atol=0.5)
+
+
+def test_extent_stands_in_for_a_grid_and_the_band_is_named_after_the_layer(run, tmp_path):
+    layer = write_layer(tmp_path / "towns.gpkg", [("POINT(5 5)", {"a": 1})], crs=None)
+    path = run("distance", INPUT=layer, EXTENT="0,30,0,10", CELL_SIZE=10, OUTPUT=tmp_path / "d.tif")["OUTPUT"]
+    np.testing.assert_allclose(read_raster(path), [[0, 10, 20]], atol=1e-5)
+    with gdal.Open(path) as dataset:
+        assert dataset.GetRasterBand(1).GetDescription() == "towns"
+
+
+def test_table_without_geometry_is_refused(refused, tmp_path):
+    table, grid = write_csv(tmp_path / "t.csv", [["a"], [1]]), write_raster(tmp_path / "g.tif", np.ones((2, 2)))
+    assert "no geometry" in refused("distance", INPUT=table, GRID=grid, OUTPUT=tmp_path / "d.tif")
+
+
+def test_real_roads_match_geos(run, shared, tmp_path):
+    roads, dem = shared / "swellendam/roads.gpkg", shared / "swellendam/dem_utm.tif"
+    found = read_raster(run("distance", INPUT=roads, GRID=dem, OUTPUT=tmp_path / "d.tif")["OUTPUT"])
+    with ogr.Open(str(roads)) as source, gdal.Open(str(dem)) as raster:
+        shapes = [feature.GetGeometryRef().Clone() for feature in source.GetLayer()]
+        for row, column in np.random.default_rng(0).integers(0, 660, (15, 2)).tolist():
+            x, y = gdal.ApplyGeoTransform(raster.GetGeoTransform(), column + 0.5, row + 0.5)
+            in_utm = min(map(ogr.CreateGeometryFromWkt(f"POINT({x} {y})").Distance, shapes))
+            # This far from its central meridian, UTM stretches lengths by 0.23 to 0.33%.
+            assert found[row, column] == pytest.approx(in_utm / 1.0028, rel=7e-4, abs=0.9)

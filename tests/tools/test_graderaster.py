@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from support import read_csv, read_raster, write_raster
+
+
+def grade(run, folder, values, placement=None, **parameters):
+    raster = write_raster(folder / "in.tif", values, **(placement or {}))
+    results = run("graderaster", INPUT=raster, OUTPUT=folder / "g.tif", AREAS=folder / "a.csv", **parameters)
+    return read_raster(results["OUTPUT"]), read_csv(results["AREAS"])
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(
+    ("parameters", "limits", "worse"),
+    [
+        ({}, [0.6, 0.4, 0.267], -np.inf),
+        ({"PRESET": "desertification5"}, [0.6, 0.4, 0.267, 0.133], -np.inf),
+        ({"PRESET": "fertility"}, [2.7, 1.8, 0.9], -np.inf),
+        ({"PRESET": "erosion", "TOLERANCE": 200}, [200, 2500, 5000, 8000, 15000], np.inf),
+        ({"PRESET": "erosion", "BREAKS": "1, 2"}, [1, 2], np.inf),
+        ({"BREAKS": "0.1, 0.35, 0.7"}, [0.7, 0.35, 0.1], -np.inf),
+        ({"PRESET": "custom", "BREAKS": [0.3, 0.1], "HIGHER_IS_BETTER": False}, [0.1, 0.3], np.inf),
+    ],
+)
+def test_a_value_on_a_limit_takes_the_better_grade(run, tmp_path, dtype, parameters, limits, worse):
+    limits = np.array(limits, dtype)
+    grades, _ = grade(run, tmp_path, [limits, np.nextafter(limits, dtype(worse))], **parameters)
+    assert grades.tolist() == [list(range(1, len(limits) + 1)), list(range(2, len(limits) + 2))]
+
+
+def test_areas_leave_out_missing_cells_and_list_empty_grades(run, tmp_path):
+    grades, areas = grade(run, tmp_path, [[0.9, 0.8, 0.7, np.nan, 0]], LABELS="无，轻，中，重")
+    np.testing.assert_array_equal(grades, [[1, 1, 1, np.nan, 4]])
+    assert [row["label"] for row in areas] == list("无轻中重")
+    assert [float(row["area_km2"]) for row in areas] == pytest.approx([0.0027, 0, 0, 0.0009])
+    assert [float(row["percent"]) for row in areas] == pytest.approx([75, 0, 0, 25])
+
+
+def test_areas_in_degrees_are_those_of_the_sphere(run, tmp_path):
+    values = np.repeat([[1.0], [0.0]], [60, 30], axis=0)
+    _, areas = grade(run, tmp_path, values, {"crs": "+proj=longlat +R=6371000", "origin": (10, 90), "cell": 1})
+    half = 6371**2 * np.radians(1) / 2
+    assert [float(row["area_km2"]) for row in areas] == pytest.approx([half, 0, 0, half], rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "words"),
+    [
+        ({}, "holds 85"),
+        ({"PRESET": "custom"}, "needs BREAKS"),
+        ({"BREAKS": "1, 3, 2"}, "rising or falling"),
+        ({"BREAKS": "1, x"}, "“x”"),
+        ({"BREAKS": "1, 2", "LABELS": "a, b"}, "make 3 grades"),
+        ({"PRESET": "erosion", "TOLERANCE": 3000}, "TOLERANCE is 3000"),
+    ],
+)
+def test_refusals(refused, tmp_path, parameters, words):
+    percent = write_raster(tmp_path / "in.tif", [[5, 85]])
+    assert words in refused("graderaster", INPUT=percent, OUTPUT=tmp_path / "g.tif", **parameters)

@@ -1,0 +1,59 @@
+import pytest
+from osgeo import ogr
+
+from ecogauge.algorithms.factors.fertility import default_thresholds
+from ecogauge.algorithms.io import table_output
+from ecogauge.algorithms.progress import Progress
+from support import read_csv, write_csv, write_layer
+
+FIELDS = {"ORGANIC_MATTER": "om", "PH": "ph"}
+
+
+def scored(run, folder, rows, **parameters):
+    samples = write_csv(folder / "soil.csv", [["om", "ph"], *rows])
+    rows = read_csv(run("soilfertility", INPUT=samples, OUTPUT=folder / "f.csv", **FIELDS, **parameters)["OUTPUT"])
+    return {name: [float(row[name]) if row[name] else None for row in rows] for name in list(rows[0])[2:]}
+
+
+def test_scores_worked_by_hand(run, tmp_path):
+    result = scored(run, tmp_path, [[5, 3.6], [15, 5], [25, 6.8], [99, 7.5], [20, 8.25], [0, 10], ["--", 7]])
+    assert result["organic_matter_score"] == pytest.approx([0.5, 1.5, 2.5, 3, 2, 0, None])
+    assert result["ph_score"] == pytest.approx([0.8, 1.5, 3, 2.5, 1.75, 0.9, 3])
+    assert result["fertility"][:2] == pytest.approx([((0.65**2 + 0.5**2) / 2) ** 0.5 / 2, 0.75])
+    assert result["fertility"][-1] is None
+
+
+def test_all_seven_attributes_keep_the_points(run, tmp_path):
+    medium = {"organic_matter": 20, "total_n": 1.5, "total_p": 0.6, "available_n": 120, "available_p": 10}
+    medium |= {"available_k": 100, "ph": 8}
+    samples = write_layer(tmp_path / "soil.gpkg", [("POINT (1 2)", medium)])
+    results = run("soilfertility", INPUT=samples, OUTPUT=tmp_path / "f.gpkg", **{name.upper(): name for name in medium})
+    with ogr.Open(results["OUTPUT"]) as source:
+        (sample,) = source.GetLayer()
+        assert sample["fertility"] == pytest.approx(2 * 6 / 7)
+        assert sample.GetGeometryRef().ExportToWkt() == "POINT (1 2)"
+
+
+def test_thresholds_replace_only_the_rows_given_and_the_template_changes_nothing(run, tmp_path):
+    own = write_csv(tmp_path / "own.csv", [["Attribute", "low", "medium", "high"], ["Organic matter", 1, 2, 3]])
+    assert scored(run, tmp_path, [[1.5, 8.5]], THRESHOLDS=own)["fertility"] == [0.75]
+    table_output.write_csv(default_thresholds(), tmp_path / "template.csv", Progress())
+    assert scored(run, tmp_path, [[15, 8.5]], THRESHOLDS=tmp_path / "template.csv")["fertility"] == [0.75]
+
+
+@pytest.mark.parametrize(
+    ("row", "fields", "limits", "words"),
+    [
+        ([15, 7], {"PH": "ph"}, None, "two or more"),
+        ([15, 7], {"PH": "ph", "TOTAL_N": "ph"}, None, "a different one"),
+        ([15, 75], FIELDS, None, "row 2, column “ph” holds “75”"),
+        ([-9999, 7], FIELDS, None, "holds “-9999”"),
+        ([15000, 7], FIELDS, None, "Check its unit"),
+        ([15, 7], FIELDS, ["ph", 6, 5, 7], "rise from low to high"),
+        ([15, 7], FIELDS, ["zinc", 1, 2, 3], "“zinc”"),
+    ],
+)
+def test_refusals(refused, tmp_path, row, fields, limits, words):
+    samples = write_csv(tmp_path / "soil.csv", [["om", "ph"], row])
+    thresholds = limits and write_csv(tmp_path / "own.csv", [["attribute", "low", "medium", "high"], limits])
+    assert words in refused("soilfertility", INPUT=samples, THRESHOLDS=thresholds, OUTPUT=tmp_path / "f.csv", **fields)

@@ -1,0 +1,139 @@
+import numpy as np
+import pytest
+from osgeo import gdal
+
+from ecogauge.algorithms.factors import scaling
+from support import read_raster, write_raster
+
+nan = np.nan
+RAMP = np.linspace(0, 0.5, 101).reshape(1, -1)
+FIXED = {"NDVI_SOIL": 0, "NDVI_VEG": 1}
+LEVEL_2 = "LC08_L2SP_146029_20200801_20200807_02_T1_SR_B{}.TIF"
+SENTINEL = (
+    "S2A_MSIL2A_20220801T052651_N{}_R105_T44TPQ.SAFE/GRANULE/L2A/IMG_DATA/R10m/T44TPQ_20220801T052651_B0{}_10m.tif"
+)
+
+
+@pytest.fixture
+def cover(run, tmp_path):
+    def coverage(**parameters):
+        results = run("vegetationcoverage", OUTPUT=tmp_path / "c.tif", NDVI_OUTPUT=tmp_path / "n.tif", **parameters)
+        results.coverage, results.ndvi = read_raster(results["OUTPUT"]), read_raster(results["NDVI_OUTPUT"])
+        return results
+
+    return coverage
+
+
+def band(path, values, dtype=np.uint16, **settings):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return write_raster(path, np.array([values], dtype), **settings)
+
+
+@pytest.mark.parametrize("kept", [1000, 0])
+def test_own_percentiles_and_the_warning_about_series(cover, tmp_path, monkeypatch, kept):
+    monkeypatch.setattr(scaling, "KEPT_CELLS", kept)
+    results = cover(NDVI=write_raster(tmp_path / "ndvi.tif", RAMP))
+    assert (results["SOIL_VALUE"], results["VEG_VALUE"]) == pytest.approx((0.05, 0.45))
+    np.testing.assert_allclose(results.coverage, np.clip((RAMP - 0.05) / 0.4, 0, 1), atol=1e-6)
+    assert "NDVI_SOIL=0.05000" in results.log
+
+
+def test_percentiles_are_those_of_the_study_area(cover, tmp_path):
+    grid = write_raster(tmp_path / "grid.tif", np.uint8(RAMP < 0.251), nodata=0)
+    results = cover(NDVI=write_raster(tmp_path / "ndvi.tif", RAMP), GRID=grid, NDVI_SOIL=0)
+    assert (results["SOIL_VALUE"], results["VEG_VALUE"]) == pytest.approx((0, 0.225))
+
+
+@pytest.mark.parametrize("stored", [1, 10_000])
+def test_series_keeps_its_trend_with_a_reference_even_if_extents_differ(cover, tmp_path, stored):
+    first = write_raster(tmp_path / "first.tif", RAMP * stored)
+    later = write_raster(tmp_path / "later.tif", (RAMP[:, :60] + 0.1) * stored)
+    before, after = (cover(NDVI=date, REFERENCE=first, SCALE=1 / stored) for date in (first, later))
+    assert (after["SOIL_VALUE"], after["VEG_VALUE"]) == (before["SOIL_VALUE"], before["VEG_VALUE"])
+    np.testing.assert_allclose((after.coverage - before.coverage[:, :60])[:, 10:], 0.25, atol=1e-6)
+    assert "cannot be compared" not in after.log
+
+
+def test_landsat_level_2_is_recognised_with_its_fill_and_negative_reflectance(cover, tmp_path):
+    red = band(tmp_path / f"clip_{LEVEL_2.format(4)}", [10000, 0, 7000])
+    nir = band(tmp_path / f"clip_{LEVEL_2.format(5)}", [20000, 0, 9000])
+    np.testing.assert_allclose(cover(RED=red, NIR=nir, **FIXED).ndvi, [[0.275 / 0.425, nan, nan]], rtol=1e-6)
+    assert cover(RED=red, NIR=nir, SCALE=1, OFFSET=0, **FIXED).ndvi[0, 0] == pytest.approx(1 / 3)
+
+
+def test_reflectance_is_not_scaled_twice(cover, tmp_path):
+    red, nir = (band(tmp_path / LEVEL_2.format(n), [value], np.float32) for n, value in ((4, 0.1), (5, 0.3)))
+    assert cover(RED=red, NIR=nir, **FIXED).ndvi == pytest.approx(0.5)
+    stack = write_raster(tmp_path / "stack.tif", np.uint16([[[4000]], [[2000]]]))
+    with gdal.Open(stack, gdal.GA_Update) as dataset:
+        for number in (1, 2):
+            dataset.GetRasterBand(number).SetScale(1e-4), dataset.GetRasterBand(number).SetOffset(-0.1)
+    for typed in ({}, {"SCALE": 1e-4, "OFFSET": -0.1}):
+        assert cover(RED=stack, NIR=stack, RED_BAND=2, **FIXED, **typed).ndvi == pytest.approx(0.5)
+
+
+def test_landsat_level_1_takes_each_bands_own_scaling_from_its_metadata(cover, tmp_path):
+    scene = "LT05_L1TP_146029_19900801_20200915_02_T1"
+    lines = ["MULT_BAND_3 = 2.0E-03", "MULT_BAND_4 = 4.0E-03", "ADD_BAND_3 = -0.02", "ADD_BAND_4 = -0.02"]
+    (tmp_path / f"{scene}_MTL.txt").write_text("".join(f"REFLECTANCE_{line}\n" for line in lines))
+    red, nir = band(tmp_path / f"{scene}_B3.TIF", [60], np.uint8), band(tmp_path / f"{scene}_B4.TIF", [80], np.uint8)
+    assert cover(RED=red, NIR=nir, **FIXED).ndvi == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    ("baseline", "metadata", "expected"),
+    [("0400", "", 0.5), ("0301", "", 1 / 3), ("xxxx", '<BOA_ADD_OFFSET band_id="3">-1000</BOA_ADD_OFFSET>', 0.5)],
+)
+def test_sentinel_offset_follows_the_baseline(cover, tmp_path, baseline, metadata, expected):
+    red, nir = (band(tmp_path / SENTINEL.format(baseline, n), [value, 0]) for n, value in ((4, 2000), (8, 4000)))
+    if metadata:
+        (next(tmp_path.glob("*.SAFE")) / "MTD_MSIL2A.xml").write_text(metadata)
+    np.testing.assert_allclose(cover(RED=red, NIR=nir, **FIXED).ndvi, [[expected, nan]], rtol=1e-6)
+
+
+@pytest.mark.parametrize("codes", [[21824, 21952, 22280, 23888, 1], [4, 6, 9, 3, 0]], ids=["QA_PIXEL", "SCL"])
+def test_quality_band_masks_clouds(cover, tmp_path, codes):
+    results = cover(NDVI=band(tmp_path / "i.tif", [0.5] * 5, float), QA=band(tmp_path / "q.tif", codes), **FIXED)
+    np.testing.assert_array_equal(results.coverage, [[0.5, 0.5, nan, nan, nan]])
+
+
+def test_clouds_are_not_averaged_into_a_coarser_grid(cover, tmp_path):
+    index = write_raster(tmp_path / "i.tif", [[0.5, 0.5], [0.5, 0.0]])
+    quality, grid = write_raster(tmp_path / "q.tif", [[4, 4], [4, 9]]), band(tmp_path / "g.tif", [1], cell=60)
+    assert cover(NDVI=index, QA=quality, GRID=grid, **FIXED).coverage == 0.5
+
+
+@pytest.mark.parametrize(
+    ("parameters", "words"),
+    [
+        ({"RED": 4}, "both RED and NIR"),
+        ({"RED": 4, "NIR": 5, "NDVI": 5}, "NDVI alone"),
+        ({"RED": 4, "NIR": 4}, "both band 1"),
+        ({"RED": 5, "NIR": 4}, "RED is band 4 on Landsat 8"),
+        ({"NDVI": 4}, "NDVI runs from -1 to 1"),
+        ({"RED": 4, "NIR": 5, "REFERENCE": 5}, "NDVI runs from -1 to 1"),
+        ({"RED": 4, "NIR": 5}, "is not below"),
+    ],
+)
+def test_refusals(refused, tmp_path, parameters, words):
+    bands = {number: band(tmp_path / LEVEL_2.format(number), [3000 * number]) for number in (4, 5)}
+    rasters = {name: bands[number] for name, number in parameters.items()}
+    assert words in refused("vegetationcoverage", OUTPUT=tmp_path / "c.tif", **rasters)
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"), [({}, (0.09474, 0.22406)), ({"SCALE": 2e-5, "OFFSET": -0.1}, (0.14886, 0.37695))]
+)
+def test_zion(cover, shared, typed, expected):
+    results = cover(RED=shared / "zion/red.tif", NIR=shared / "zion/nir.tif", **typed)
+    assert (results["SOIL_VALUE"], results["VEG_VALUE"]) == pytest.approx(expected, abs=5e-6)
+
+
+def test_real_collection_2_scenes(cover, shared):
+    def scene(path_row):
+        ends = {"RED": "B4", "NIR": "B5", "QA": "PIXEL"}
+        return {name: next(shared.glob(f"landsat_c2l2/*{path_row}*{end}.TIF")) for name, end in ends.items()}
+
+    results = cover(**scene("008059"))
+    assert (results["SOIL_VALUE"], results["VEG_VALUE"]) == pytest.approx((0.7037, 0.8437), abs=5e-5)
+    assert np.nanmax(np.abs(cover(**scene("098084")).ndvi)) <= 1
