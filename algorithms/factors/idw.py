@@ -53,7 +53,7 @@ class Idw:
         if near.any():
             to_cells = tile.squared(positions[near], np.float32)
             to_cells += _TOUCHING
-            nearest = to_cells.min(axis=1, keepdims=True, initial=unit)
+            nearest = np.minimum(to_cells.min(axis=1, keepdims=True), unit)
             sums *= self.weights(np.asarray(unit), nearest)
             sums += self._terms[near].T @ self.weights(to_cells, nearest)
         return [self._mean(sums, 1)]
@@ -92,8 +92,8 @@ class Idw:
         A relative error e in the weights moves a mean by at most e times half the values' range. The error
         is measured along one side, for samples abreast of it and in line with it.
         """
-        allowed = TOLERANCE * self.samples.deviation / np.ptp(self.samples.values) if self.samples.deviation else 1
-        margins = 0.4 * 1.1 ** np.arange(80)
+        allowed = 2 * TOLERANCE * self.samples.deviation / np.ptp(self.samples.values) if self.samples.deviation else 1
+        margins = 0.4 * 1.05 ** np.arange(150)
         nodes, along = lattice((1, 101), NODES), np.linspace(0, 1, 101)[:, None]
         squared = np.stack([(along - 0.5) ** 2 + margins**2, (along - 0.25) ** 2 + margins**2, (along + margins) ** 2])
         for index, margin in enumerate(margins):

@@ -10,7 +10,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 import scipy
@@ -23,14 +22,16 @@ from .local_kriging import krige_sets
 from .neighbours import Blocks, distinct_sets, neighbour_count, others_nearest
 from .samples import Samples
 from .surface import Validation, for_each_sample
-from .tiling import MOST_PAIRS, PRODUCT_NODES, TOLERANCE, Tile, lattice
+from .tiling import MOST_PAIRS, PRODUCT_NODES, TOLERANCE, Lattice, Tile, even_lattice, lattice
 from .variogram import FEWEST_TO_FIT, Request, Variogram, empirical_variogram, fit_variograms, steadied
 
 USUAL_NEIGHBOURS = 24
 MOST_AT_ONCE = 3000
 _MARGIN = 0.35
 """Samples within this many sides of a tile are always near: a short range could slip between its nodes."""
-_CHECKED_ERROR = 0.35 * TOLERANCE
+_FINE_STEP = 6
+"""Cells between the nodes of the finer lattice."""
+_CHECKED_ERROR = 0.25 * TOLERANCE
 """Allowed at the cells that are checked. The rest is kept for those that are not."""
 
 
@@ -65,25 +66,32 @@ class Kriging:
         self._centre, self._scale = float(np.median(samples.values)), samples.deviation or 1.0
         self._drift_centre, self._drift_scale = (f(samples.drift, axis=0)[:, None] for f in (np.mean, np.std))
         self._values, self._drift = (samples.values - self._centre) / self._scale, self._standard(samples.drift.T)
+        if not self.neighbours:
+            self._inverse, self._dual = self._invert()
 
     def from_all(self, tile: Tile) -> list[Array] | None:
         """k is split into near terms, worked out at every cell, and far terms, interpolated from the nodes."""
-        count, positions = len(self.samples), self.samples.positions
-        distances = np.sqrt(tile.squared_from(tile.nodes, positions))
-        far = np.zeros((*distances.shape[:2], len(self._dual)))
-        far[..., :count], far[..., count] = self._gamma(distances), 1
-        near = self._near_samples(tile, distances, far[..., :count])
+        count, everyone = len(self.samples), np.arange(len(self.samples))
+        if tile.all_nodes:
+            return self._exactly(tile)
+        far = self._semivariances(tile, tile.nodes, everyone)
+        errors = np.abs(self._errors(tile, tile.nodes, everyone, far)).max(axis=0)
+        is_near = self._is_near(tile, errors)
+        # The spherical model bends sharply at its range, which matters where a sample has a large weight.
+        is_bent = ~is_near & _beyond_tolerance(errors * np.abs(self._dual[:count]) * ~is_near)
+        estimate, unresolved = self._sum_of_bent(tile, everyone[is_bent])
+        is_near[unresolved] = True
+        near = everyone[is_near]
         if len(near) * tile.size > MOST_PAIRS:
             return None
-        far[..., near] = 0
-        terms = self._gamma(np.sqrt(tile.squared(positions[near])))
+
+        far = np.dstack([far * ~is_near, np.ones(far.shape[:2])])
+        estimate += tile.nodes.spread(far @ (self._dual[: count + 1] * np.append(~is_bent, 1))[:, None])[:, 0]
+        terms = self._gamma(np.sqrt(tile.squared(self.samples.positions[near])))
         if self._drift.size:
             terms = np.concatenate([terms, self._standard(tile.drift)], axis=1)
             near = np.concatenate([near, np.arange(count + 1, len(self._dual))])
-
-        estimate = tile.nodes.spread(far @ self._dual[:, None])[:, 0]
-        if len(near):
-            estimate += self._dual[near] @ terms
+        estimate += self._dual[near] @ terms
         return self._restored(estimate, *([self._variance(tile, near, terms, far)] if self.bands > 1 else []))
 
     def from_nearest(self, found: list[Blocks], points: Array, drift: Array) -> Iterator[tuple[Array, Array]]:
@@ -110,54 +118,79 @@ class Kriging:
         estimate = self._values - self._dual[: len(samples)] / diagonal
         return Validation(samples.values, *self._restored(estimate, -1 / diagonal))
 
-    @cached_property
-    def _inverse(self) -> Array:
-        """K⁻¹."""
-        among = scipy.spatial.distance.squareform(self._gamma(scipy.spatial.distance.pdist(self.samples.positions)))
-        border = np.vstack([np.ones(len(self.samples)), self._drift])
-        return np.linalg.inv(np.block([[among, border.T], [border, np.zeros((len(border),) * 2)]]))
+    def warn_of_overshoot(self, lowest: float, highest: float, progress: Progress) -> None:
+        """Weights can be negative, so unlike IDW a surface can leave the samples' range."""
+        low, high = self.samples.values.min(), self.samples.values.max()
+        span = high - low
+        if span and (lowest < low - span or highest > high + span or lowest < -TOLERANCE * span <= 0 <= low):
+            progress.warn(
+                tr(
+                    "The surface runs from {lowest:.4g} to {highest:.4g}, the samples from {low:.4g} to {high:.4g}. "
+                    "If such values are impossible, set a larger nugget, check the drift, or use IDW.",
+                    lowest=lowest,
+                    highest=highest,
+                    low=low,
+                    high=high,
+                )
+            )
 
-    @cached_property
-    def _dual(self) -> Array:
-        """K⁻¹ z."""
-        return self._values @ self._inverse[: len(self.samples)]
+    def _invert(self) -> tuple[Array, Array]:
+        """K⁻¹ and K⁻¹ z. The second is solved for: through the inverse, close samples would ruin it."""
+        count, pairs = len(self.samples), scipy.spatial.distance
+        border = np.vstack([np.ones(count), self._drift])
+        matrix = np.pad(pairs.squareform(self._gamma(pairs.pdist(self.samples.positions))), (0, len(border)))
+        matrix[count:, :count], matrix[:count, count:] = border, border.T
+        sides = np.eye(len(matrix), len(matrix) + 1)
+        sides[:count, -1] = self._values
+        solved = np.linalg.solve(matrix, sides)
+        return (solved[:, :-1] + solved[:, :-1].T) / 2, solved[:, -1].copy()
 
-    def _near_samples(self, tile: Tile, distances: Array, at_nodes: Array) -> Array:
-        """The samples whose terms cannot be interpolated, judged by the errors between the nodes.
+    def _semivariances(self, tile: Tile, cells: Lattice, chosen: Array) -> Array:
+        """Between some cells and the chosen samples, as (row, column, sample)."""
+        return self._gamma(np.sqrt(tile.squared_from(cells, self.samples.positions[chosen])))
 
-        Closeness is not enough to go by: the spherical model bends sharply at its range, and samples in a
-        cluster can have huge weights.
-        """
-        if tile.all_nodes:
-            return np.zeros(0, int)
-        count, checks = len(self.samples), tile.nodes.between()
-        exact = self._gamma(np.sqrt(tile.squared_from(checks, self.samples.positions)))
-        errors = (tile.nodes.resample(at_nodes, checks) - exact).reshape(-1, count)
-        worst = np.abs(errors).max(axis=0)
-        in_variance = (worst / 2 + 10 * worst**2 * np.abs(self._inverse.diagonal()[:count])) * self.variogram.sill
-        near = distances.min(axis=(0, 1)) < _MARGIN * max(tile.sides)
-        near |= in_variance > _CHECKED_ERROR * self._scale**2
-        # Of the rest, as many of the smoothest as keep the estimate's error within bounds are far.
-        order = np.argsort(worst * np.abs(self._dual[:count]))
-        order = order[~near[order]]
-        in_estimate = np.abs(np.cumsum((errors * self._dual[:count]).T[order], axis=0)).max(axis=1)
-        near[order[np.flatnonzero(in_estimate <= _CHECKED_ERROR).max(initial=-1) + 1 :]] = True
-        return np.flatnonzero(near)
+    def _errors(self, tile: Tile, nodes: Lattice, chosen: Array, at_nodes: Array) -> Array:
+        """Of interpolating the chosen samples' semivariances to cells between the nodes, as (cell, sample)."""
+        checks = nodes.between()
+        return (nodes.resample(at_nodes, checks) - self._semivariances(tile, checks, chosen)).reshape(-1, len(chosen))
+
+    def _exactly(self, tile: Tile) -> list[Array]:
+        semivariances = self._semivariances(tile, tile.nodes, np.arange(len(self.samples)))
+        k = np.dstack([semivariances, np.ones(tile.shape), self._standard(tile.drift).transpose(0, 2, 1)])
+        return self._restored(k @ self._dual, *([_dot(k, self._solve(k))] if self.bands > 1 else []))
+
+    def _is_near(self, tile: Tile, errors: Array) -> Array:
+        """Samples close to the tile, and those whose interpolation ``errors`` would show in the variance."""
+        in_variance = errors / 2 + 10 * errors**2 * np.abs(self._inverse.diagonal()[: len(errors)])
+        gaps = tile.squared_from(tile.nodes, self.samples.positions, np.float32).min(axis=(0, 1))
+        close = gaps < (_MARGIN * max(tile.sides)) ** 2
+        return close | (in_variance * self.variogram.sill > _CHECKED_ERROR * self._scale**2)
+
+    def _sum_of_bent(self, tile: Tile, bent: Array) -> tuple[Array, Array]:
+        """These samples' part of the estimate, from a finer lattice; and those for which even that is too coarse."""
+        if not len(bent):
+            return np.zeros(tile.shape), bent
+        nodes = even_lattice(tile.shape, _FINE_STEP)
+        at_nodes = self._semivariances(tile, nodes, bent)
+        unresolved = _beyond_tolerance(self._errors(tile, nodes, bent, at_nodes) * self._dual[bent])
+        return nodes.spread(at_nodes @ (self._dual[bent] * ~unresolved)[:, None])[:, 0], bent[unresolved]
 
     def _variance(self, tile: Tile, near: Array, terms: Array, far: Array) -> Array:
         """(n + f)ᵀ K⁻¹ (n + f) = fᵀ K⁻¹ f + nᵀ (K⁻¹ n + 2 K⁻¹ f), for near terms n and far terms f."""
-        solved = (far.reshape(-1, far.shape[2]) @ self._inverse).reshape(far.shape)
-        if tile.all_nodes:
-            variance = np.einsum("rci,rci->rc", far, solved)
-        else:
-            fine = lattice(tile.shape, PRODUCT_NODES)
-            products = np.einsum("rci,rci->rc", tile.nodes.resample(far, fine), tile.nodes.resample(solved, fine))
-            variance = fine.spread(products[..., None])[:, 0]
+        solved, fine = self._solve(far), lattice(tile.shape, PRODUCT_NODES)
+        products = _dot(tile.nodes.resample(far, fine), tile.nodes.resample(solved[..., : far.shape[2]], fine))
+        variance = fine.spread(products[..., None])[:, 0]
         if len(near):
             factors = tile.nodes.spread(2 * solved[..., near])
             factors += self._inverse[np.ix_(near, near)] @ terms
             variance += np.einsum("ric,ric->rc", terms, factors)
         return variance
+
+    def _solve(self, terms: Array) -> Array:
+        """K⁻¹ terms, in products so small that BLAS starts no threads. Terms left off the end are 0."""
+        rows = self._inverse[: terms.shape[2]]
+        step = max(8, 250_000 // terms[0].size)
+        return np.dstack([terms @ rows[:, start : start + step] for start in range(0, len(self._dual), step)])
 
     def _krige_sets(self, members: Array, which: Array, points: Array, drift: Array) -> Array:
         known = self.samples.positions.T[:, members], self._values[members], self._drift[:, members]
@@ -169,6 +202,20 @@ class Kriging:
     def _restored(self, estimate: Array, *variance: Array) -> list[Array]:
         """In the samples' units."""
         return [self._centre + self._scale * estimate, *(self.variogram.sill * np.maximum(v, 0) for v in variance)]
+
+
+def _dot(first: Array, second: Array) -> Array:
+    return np.einsum("rci,rci->rc", first, second)
+
+
+def _beyond_tolerance(errors: Array) -> Array:
+    """Which samples, the worst first, must go so that the sum of the other (cell, sample) errors is allowed."""
+    errors = np.atleast_2d(errors)
+    if np.abs(errors.sum(axis=1)).max() <= _CHECKED_ERROR:
+        return np.zeros(errors.shape[1], bool)
+    order = np.abs(errors).max(axis=0).argsort()
+    allowed = np.abs(errors[:, order].cumsum(axis=1)).max(axis=0) <= _CHECKED_ERROR
+    return order.argsort() > np.flatnonzero(allowed).max(initial=-1)
 
 
 def _with_unit_sill(variogram: Variogram) -> Variogram:

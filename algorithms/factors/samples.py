@@ -26,6 +26,8 @@ from ..progress import Progress
 
 SAME_PLACE = 1e-6
 """Places closer than this share of a cell are one: reprojecting and text formats round coordinates."""
+_LARGEST_VALUE = 1e18
+"""Its square, as a variance, still fits a float32 raster."""
 _WKB_POINT = np.dtype([("header", "S5"), ("xy", "<f8", 2)])
 _WKB_POINT_HEADER = b"\x01\x01\x00\x00\x00"
 
@@ -110,6 +112,9 @@ def read_samples(
 ) -> Samples:
     """The rows that have a place, a value and every covariate. Those at one place are averaged."""
     values = table.numbers(field, progress)[places.rows]
+    if (huge := np.abs(values) > _LARGEST_VALUE).any():
+        place = table.place(places.rows[huge][0], field)
+        raise InputError(tr("{place}, which looks like a nodata marker. Empty that cell.", place=place))
     present = ~np.isnan(values)
     places = Places(places.x[present], places.y[present], places.rows[present], places.crs)
     _check_count(len(places.rows), 2, table, field)

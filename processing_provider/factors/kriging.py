@@ -75,10 +75,10 @@ class Krige(Tool):
         )
         validation = kriging.validate(progress.part(0, 0.1))
         validation.log(progress)
-        results = [
-            outputs.measure("OUTPUT", name),
-            outputs.measure("VARIANCE", f"{name}_variance", Measure(PALE_TO_HOT)),
-        ]
-        write_surface(kriging, ground, results, progress.part(0.1, 1), drift=drift)
+        estimate = outputs.measure("OUTPUT", name)
+        variance = outputs.measure("VARIANCE", f"{name}_variance", Measure(PALE_TO_HOT))
+        write_surface(kriging, ground, [estimate, variance], progress.part(0.1, 1), drift=drift)
+        if estimate is not None:
+            kriging.warn_of_overshoot(estimate.low, estimate.high, progress)
         outputs.figure("RMSE", validation.rmse)
         outputs.report(lambda report: kriging_report(report, kriging, validation, ground.grid, name))
