@@ -60,7 +60,7 @@ def test_plane_on_another_grid_keeps_its_slope_up_to_the_edge_of_the_dem(run, tm
     grid = write_raster(tmp_path / "grid.tif", np.ones((1000 // cell, 1300 // cell), np.uint8), cell=cell)
     found = slope(run, tmp_path, dem, GRID=grid)
     assert not np.isnan(found[: 880 // cell, : 1180 // cell]).any()
-    np.testing.assert_allclose(found[~np.isnan(found)], 45, atol=0.2)
+    np.testing.assert_allclose(found[~np.isnan(found)], 45, atol=0.3)  # Averaging 3⅓ cells is not quite even.
 
 
 def test_collar_of_zeros_is_missing_but_a_sea_is_level(run, tmp_path):
