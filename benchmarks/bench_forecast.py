@@ -9,9 +9,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from landscapes import REAL_YEARS, landscape, neighbours_only_merit, real_study
 
 from harness import SHAPE, qgis_setup, show, tool_megabytes, tool_seconds
+from landscapes import REAL_YEARS, landscape, neighbours_only_merit, real_study
 
 
 def skill(folder):

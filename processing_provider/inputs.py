@@ -42,7 +42,8 @@ class Inputs:
         """What each parameter that was read came to, for the report."""
 
     def given(self, name: str) -> bool:
-        value = python_value(self._parameters.get(name))
+        declared = self._tool.parameterDefinition(name) is not None
+        value = python_value(self._parameters.get(name)) if declared else None
         return value is not None and not (isinstance(value, str | list | tuple) and not value)
 
     def label(self, name: str) -> str:

@@ -31,26 +31,6 @@ def allocate(
     return result
 
 
-def allocate_passing(own: Array, ranks: Array, surplus: Array, weights: Array | None) -> Array:
-    """New classes under the threshold rule: each cell with a rank takes its best class, the best cells first.
-
-    No class passes its demand: ``surplus`` is the land that each has too much of, negative for too little.
-    """
-    cells = np.flatnonzero(ranks.max(axis=0))
-    passing = ranks.reshape(len(ranks), -1)[:, cells]
-    order = np.argsort(~passing.max(axis=0), kind="stable")
-    cells, targets = cells[order], passing.argmax(axis=0)[order]
-    sizes = np.ones(len(cells)) if weights is None else weights[np.unravel_index(cells, own.shape)]
-    kept = np.ones(len(cells), bool)
-    for classes, room in ((own.ravel()[cells], surplus), (targets, -surplus)):
-        for index in np.unique(classes):
-            members = np.flatnonzero(kept & (classes == index))
-            kept[members[_fitting(sizes[members], room[index]) :]] = False
-    result = own.copy()
-    result.ravel()[cells[kept]] = targets[kept]
-    return result
-
-
 def _share_out(
     source: int,
     ranks: dict[int, Array],

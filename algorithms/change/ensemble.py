@@ -16,7 +16,8 @@ from ..language import listing, tr
 from ..limits import check_limit
 from ..progress import Progress
 from .class_maps import MISSING, ClassMap
-from .simulation import Rule, Run, Simulation
+from .rules import Rule, Run, run_rule
+from .simulation import Simulation
 from .validation import Agreement
 
 MOST_ALPHA = 10
@@ -38,11 +39,11 @@ def run_ensemble(
     show is the unperturbed one, which is the likeliest.
     """
     varied = replace(rule, alpha=1.0) if runs > 1 and rule.alpha is None else rule
-    shown = simulation.run(rule, [seed, 0], progress.part(0, 1 / runs))
+    shown = run_rule(simulation, rule, [seed, 0], progress.part(0, 1 / runs))
     changes = np.zeros(shown.result.cells.shape, np.uint16)
     for number in range(runs):
         stretch = progress.part(max(number, 1) / runs, (number + 1) / runs)
-        run = shown if not number and varied == rule else simulation.run(varied, [seed, number], stretch)
+        run = shown if not number and varied == rule else run_rule(simulation, varied, [seed, number], stretch)
         changes += run.result.cells != simulation.start.cells
 
     def frequency(window: Window) -> Array:
@@ -77,7 +78,7 @@ def try_rules(
 ) -> list[Trial]:
     trials = []
     for number, rule in enumerate(rules):
-        run = simulation.run(rule, [seed, 0], progress.part(number / len(rules), (number + 1) / len(rules)))
+        run = run_rule(simulation, rule, [seed, 0], progress.part(number / len(rules), (number + 1) / len(rules)))
         agreement = Agreement.of(simulation.start, observed, run.result, simulation.areas, progress.part(0, 0))
         trials.append(Trial(rule, agreement, run.unmet))
     return trials

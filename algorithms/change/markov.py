@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import scipy
@@ -70,8 +71,7 @@ class History:
 
 def check_order(**years: int) -> None:
     """Refuse years, named by their parameters, that do not rise."""
-    named = list(years.items())
-    for (first, start), (second, end) in zip(named, named[1:], strict=False):
+    for (first, start), (second, end) in pairwise(years.items()):
         if end <= start:
             raise InputError(
                 tr(

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array
 from ..io.grid import Window
 from ..io.raster import Legend
-from ..io.table import Table
+from ..io.table import Cells, Table
 from ..progress import Progress
 from .ensemble import Trial
 from .markov import History, markov_matrix
@@ -66,7 +66,7 @@ def confusion_table(codes: Sequence[int], cells: Array) -> Table:
 
 
 def trials_table(trials: Sequence[Trial]) -> Table:
-    columns = {
+    columns: dict[str, Cells] = {
         "rule": ["ranked" if trial.rule.threshold is None else "threshold" for trial in trials],
         "threshold": [trial.rule.threshold for trial in trials],
         "alpha": [trial.rule.alpha for trial in trials],
@@ -75,4 +75,4 @@ def trials_table(trials: Sequence[Trial]) -> Table:
         "kappa": [trial.agreement.kappa for trial in trials],
         "unmet_cells": [trial.unmet for trial in trials],
     }
-    return Table("scores", dict(columns))
+    return Table("scores", columns)

@@ -20,9 +20,7 @@ class ChangeAnalysis(Tool):
     TITLE = tr("Change analysis")
     TAGS = tr("transition matrix, markov, cross-tabulation, change map, demand, area, trend")
     HELP = Help(
-        tr(
-            "Maps and tabulates the transitions between two class maps, and projects the class areas by a Markov chain."
-        ),
+        tr("Maps and tabulates the transitions between two class maps, and projects class areas by a Markov chain."),
         tr(
             "Two class maps with the same codes, and their years. Without a target year, the trend runs one interval on."
         ),

@@ -10,8 +10,9 @@ from ...algorithms.change.factors import FactorLayers
 from ...algorithms.change.markov import check_order
 from ...algorithms.change.model import CHANGE_MODEL
 from ...algorithms.change.probability import Probabilities
+from ...algorithms.change.rules import Rule, Run
 from ...algorithms.change.scenario import ClassNames, Scenario
-from ...algorithms.change.simulation import Rule, Run, Simulation
+from ...algorithms.change.simulation import Simulation
 from ...algorithms.errors import InputError
 from ...algorithms.io.raster import Legend
 from ...algorithms.io.tiles import write_tiles
@@ -150,8 +151,8 @@ def run_and_write(simulation: Simulation, inputs: Inputs, outputs: Outputs, prog
     write_tiles(
         lambda window: [
             run.result.values(window),
-            chances and chances.bands(window, list(legend)),
-            targets[2] and frequency(window),
+            chances.bands(window, list(legend)) if chances else None,
+            frequency(window) if targets[2] else None,
         ],
         simulation.start.grid,
         targets,

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from ...algorithms.change.markov import History
-from ...algorithms.change.simulation import Run, Simulation
+from ...algorithms.change.rules import Run
+from ...algorithms.change.simulation import Simulation
 from ...algorithms.io.raster import Legend
 from ...algorithms.language import tr
 from ...algorithms.progress import Progress

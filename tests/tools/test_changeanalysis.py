@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+
+from landscapes import YEARS
+from support import read_csv, read_raster, write_raster
+
+
+def maps(folder, earlier, later, **placement):
+    return {
+        "EARLIER": write_raster(folder / "a.tif", earlier, **placement),
+        "LATER": write_raster(folder / "b.tif", later, **placement),
+        "OUTPUT": folder / "change.tif",
+        **YEARS,
+    }
+
+
+def test_a_case_worked_by_hand(run, tmp_path):
+    study = maps(tmp_path, [[0, 0, 0, 0, 300]], [[0, 0, 0, 300, 300]], cell=1000)
+    result = run(
+        "changeanalysis",
+        **study,
+        TARGET_YEAR=2030,
+        TRANSITIONS=tmp_path / "t.csv",
+        DEMAND=tmp_path / "d.csv",
+        REPORT=tmp_path / "r.html",
+    )
+    assert read_raster(result["OUTPUT"]).tolist() == [[0, 0, 0, 300, 300300]]
+    loss = read_csv(result["TRANSITIONS"])[1]
+    assert [loss[name] for name in ("from", "to", "cells", "area_km2", "probability")] == [
+        "0",
+        "300",
+        "1",
+        "1.0",
+        "0.25",
+    ]
+    demand = {row["class"]: float(row["area_km2"]) for row in read_csv(result["DEMAND"])}
+    assert demand == pytest.approx({"0": 3 * 0.75**2, "300": 5 - 3 * 0.75**2})
+
+
+def test_areas_in_degrees_are_true(run, tmp_path):
+    study = maps(tmp_path, [[1], [1]], [[2], [1]], crs="EPSG:4326", cell=0.01, origin=(80, 45.005))
+    assert run("changeanalysis", **study)["CHANGED_KM2"] == pytest.approx(0.78847 * 1.11132, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("later", "changes", "message"),
+    [
+        ([[1, 2]], {}, "identical"),
+        ([[0.35, 2]], {}, "values such as 0.35"),
+        ([[7, 8]], {}, "none in common"),
+        ([[2, 2]], {"LATER_YEAR": 1990}, "LATER_YEAR (1990) must be after EARLIER_YEAR (2000)"),
+        ([[2, 2]], {"TARGET_YEAR": 2010}, "TARGET_YEAR (2010) must be after"),
+        ([[2, 2]], {"TARGET_YEAR": 9030}, "9030"),
+    ],
+)
+def test_refusals(refused, tmp_path, later, changes, message):
+    assert message in refused("changeanalysis", **maps(tmp_path, [[1, 2]], later) | changes)
+    assert not (tmp_path / "change.tif").exists()
+
+
+def test_whole_numbered_measures_are_not_classes(refused, tmp_path):
+    heights = np.arange(400).reshape(20, 20)
+    assert "looks continuous" in refused("changeanalysis", **maps(tmp_path, heights, heights + 1))

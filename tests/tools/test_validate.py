@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from sklearn.metrics import cohen_kappa_score
+
+from landscapes import merit
+from support import read_csv, read_raster, write_raster
+
+
+def validate(run, folder, initial, observed, simulated, **placement):
+    maps = {"INITIAL": initial, "OBSERVED": observed, "SIMULATED": simulated}
+    files = {name: write_raster(folder / f"{name}.tif", cells, nodata=0, **placement) for name, cells in maps.items()}
+    return run("validate", **files, OUTPUT=folder / "out.tif", MATRIX=folder / "m.csv", REPORT=folder / "r.html")
+
+
+def test_a_case_worked_by_hand(run, tmp_path):
+    initial = [[1, 1, 1, 1, 1, 2, 2, 2, 0]]
+    observed = [[1, 2, 2, 2, 1, 2, 2, 2, 1]]
+    simulated = [[1, 2, 1, 3, 2, 2, 2, 2, 1]]
+    result = validate(run, tmp_path, initial, observed, simulated)
+    np.testing.assert_array_equal(read_raster(result["OUTPUT"]), [[0, 1, 2, 3, 4, 0, 0, 0, np.nan]])
+    expected = {"FOM": 1 / 4, "OVERALL_ACCURACY": 5 / 8, "NO_CHANGE_ACCURACY": 5 / 8}
+    expected |= {"QUANTITY_DISAGREEMENT": 1 / 8, "ALLOCATION_DISAGREEMENT": 2 / 8, "RANDOM_FOM": 1.2 / 4.2}
+    assert {name: result[name] for name in expected} == pytest.approx(expected)
+    assert list(read_csv(result["MATRIX"])[1].values()) == ["2", "1", "4", "1"]
+
+
+def test_kappa_and_random_placement_agree_with_other_routes(run, tmp_path):
+    generator = np.random.default_rng(0)
+    initial = generator.integers(1, 4, (60, 60))
+    observed, simulated = (np.where(generator.random((60, 60)) < 0.3, code, initial) for code in (2, initial % 3 + 1))
+    result = validate(run, tmp_path, initial, observed, simulated)
+    assert result["KAPPA"] == pytest.approx(cohen_kappa_score(observed.ravel(), simulated.ravel()))
+    merits, shuffled = [], simulated.copy()
+    for _ in range(200):
+        for code in (1, 2, 3):
+            shuffled[initial == code] = generator.permutation(simulated[initial == code])
+        merits.append(merit(initial, observed, shuffled))
+    assert result["RANDOM_FOM"] == pytest.approx(np.mean(merits), rel=0.02)
+
+
+def test_cells_in_degrees_count_by_their_area(run, tmp_path):
+    result = validate(
+        run,
+        tmp_path,
+        [[1, 3], [1, 3]],
+        [[2, 3], [2, 3]],
+        [[1, 3], [2, 3]],
+        crs="EPSG:4326",
+        transform=(0, 1, 0, 90, 0, -60),
+    )
+    assert result["FOM"] == pytest.approx(2 / 3, rel=0.01)
+
+
+def test_no_change_at_all_has_no_figure_of_merit(run, tmp_path):
+    result = validate(run, tmp_path, *[[[1, 2]]] * 3)
+    assert not result["FOM"] and result["OVERALL_ACCURACY"] == 1
