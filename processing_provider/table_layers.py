@@ -9,8 +9,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
+from itertools import accumulate, count
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 from qgis.core import (
     Qgis,
@@ -25,7 +29,9 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QDate, QDateTime, QTime, QVariant
 
 from ..algorithms.errors import InputError
-from ..algorithms.io.table import Shapes, Table
+from ..algorithms.io.numbers import unambiguous
+from ..algorithms.io.sheets import Sheet, undeclared_encoding, watched
+from ..algorithms.io.table import Shapes, Table, cell_text
 from ..algorithms.io.table_file import TEXT_SUFFIXES, WORKBOOK_SUFFIXES, read_sheet, table_in
 from ..algorithms.language import tr
 from ..algorithms.progress import Progress
@@ -33,6 +39,18 @@ from .raster_layers import crs_text
 
 _FROM_QT = {QDate: QDate.toPyDate, QDateTime: QDateTime.toPyDateTime, QTime: QTime.toPyTime}
 _QT_TYPES = {QVariant, *_FROM_QT}
+_ASSUMED_ENCODINGS = ("", "utf-8", "system", "iso-8859-1")
+_USUAL_TEXT_OPTIONS = {
+    "type": ("csv",),
+    "delimiter": (",", ";", "\\t", "\t", "|"),
+    "quote": ('"',),
+    "escape": ('"',),
+    "useHeader": ("yes",),
+    "decimalPoint": (".",),
+    "skipEmptyFields": ("no",),
+    "skipLines": ("0",),
+}
+_BLOCK = 50_000
 
 
 def python_value(value: Any) -> Any:
@@ -56,12 +74,14 @@ class TableLayer:
     ) -> None:
         self._progress = progress
         self._value = value = parameters.get(definition.name())
-        self.source = QgsProcessingParameters.parameterAsSource(definition, parameters, context)
+        self._open_source = partial(QgsProcessingParameters.parameterAsSource, definition, parameters, context)
+        self.source = self._open_source()
         whole = value.source if isinstance(value, QgsProcessingFeatureSourceDefinition) else value
         self._layer = QgsProcessingParameters.parameterAsVectorLayer(definition, {definition.name(): whole}, context)
         provider, uri = (self._layer.providerType(), self._layer.source()) if self._layer else ("ogr", str(whole))
-        self._is_ogr = provider == "ogr"
+        self._provider = provider
         self._uri = QgsProviderRegistry.instance().decodeUri(provider, uri)
+        self._options = dict(parse_qsl(urlsplit(uri).query)) if provider == "delimitedtext" else {}
         path = Path(self._uri.get("path") or "")
         self.path = path if path.is_file() else None
 
@@ -72,32 +92,67 @@ class TableLayer:
             raise InputError(tr("“{name}” is not a table or vector layer. Give CSV, xlsx or a layer.", name=self.path))
         else:
             with self._decoded(encoding):
-                table = self._read_features()
-            _refuse_garbled(table)
+                table = self._read_features()[0]
+            _refuse_garbled(table, self._progress)
         if not len(table):
             raise InputError(tr("“{name}” has no rows. Check its selection and filter.", name=table.name))
         return table
 
     def _is_sheet(self, path: Path) -> bool:
-        """Whether the file holds all that the layer shows: no unsaved edits, joins or virtual fields."""
-        layer = self._layer
-        altered = layer is not None and (
-            layer.isModified() or len(layer.fields()) != len(layer.dataProvider().fields())
-        )
-        return self._is_ogr and path.suffix.lower() in TEXT_SUFFIXES + WORKBOOK_SUFFIXES and not altered
+        if self._provider != "delimitedtext":
+            return self._provider == "ogr" and path.suffix.lower() in TEXT_SUFFIXES + WORKBOOK_SUFFIXES
+        # Where the user has told QGIS of an unusual layout, QGIS knows better.
+        return all(self._options.get(key, usual[0]).lower() in usual for key, usual in _USUAL_TEXT_OPTIONS.items())
 
-    def _is_restricted(self) -> bool:
-        value = self._value
+    def _differs_from_file(self) -> bool:
+        """Whether the layer has geometry, only some of the rows, more columns, or unsaved edits."""
+        value, layer = self._value, self._layer
+        if self.source is None:
+            return False
         by_dialog = isinstance(value, QgsProcessingFeatureSourceDefinition) and (
             value.selectedFeaturesOnly or value.featureLimit >= 0 or value.filterExpression
         )
-        return self.source is not None and bool(by_dialog or self._layer.subsetString())
+        return bool(
+            by_dialog or layer.subsetString() or layer.isSpatial() or layer.isModified() or self._added_fields()
+        )
+
+    def _added_fields(self) -> list[str]:
+        """Joined, virtual and unsaved fields."""
+        fields = self._layer.fields()
+        return [field.name() for i, field in enumerate(fields) if fields.fieldOrigin(i) != Qgis.FieldOrigin.Provider]
 
     def _read_file(self, path: Path, encoding: str) -> Table:
-        sheet = read_sheet(path, self._progress, sheet=self._uri.get("layerName") or "", encoding=encoding)
+        sheet_name = self._uri.get("layerName") or ""
+        sheet = read_sheet(path, self._progress, sheet=sheet_name, encoding=encoding or self._chosen_encoding())
         table = table_in(sheet, path.name, self._progress)
-        if not self._is_restricted() and not (self._layer and self._layer.isSpatial()):
+        if not self._differs_from_file():
             return table
+        index_of = self._row_positions(sheet, table)
+        shown, ids = self._read_features(attributes=self._layer.isModified() or bool(self._added_fields()))
+        # Rows that the user has added have negative ids; other unknown ids are titles and totals.
+        places = [place for place, id_ in enumerate(ids) if id_ in index_of or id_ < 0]
+        shown, ids = shown.take(places), [ids[place] for place in places]
+        self._progress.check()
+        table = table.take(index_of.get(id_, 0) for id_ in ids)
+        if self._layer.isModified():
+            table = self._with_edits(table, shown, ids)
+        added = {name: shown.columns[name] for name in self._added_fields() if name not in table.columns}
+        fields = {name: shown.fields[name] for name in added}
+        return replace(table, columns={**table.columns, **added}, fields=fields, shapes=shown.shapes)
+
+    def _chosen_encoding(self) -> str:
+        """The encoding set in the layer's properties, unless it is one that QGIS assumes by itself."""
+        encoding = self._options.get("encoding") or (self._layer.dataProvider().encoding() if self._layer else "")
+        return "" if encoding.lower() in _ASSUMED_ENCODINGS else str(encoding)
+
+    def _row_positions(self, sheet: Sheet, table: Table) -> dict[int, int]:
+        """The position in ``table`` of each feature id."""
+        position = {number: index for index, number in enumerate(table.rows)}
+        if self._provider == "delimitedtext":
+            # Its ids are line numbers, and a cell may hold line breaks.
+            heights = (1 + "".join(row).count("\n") for row in watched(sheet.rows, self._progress))
+            numbered = zip(accumulate(heights, initial=1), count(1))
+            return {line: position[row] for line, row in numbered if row in position}
         # QGIS may take other rows for the header, but both readers end on the same row.
         records = [number for number, row in enumerate(sheet.rows, 1) if row]
         ids = self._unfiltered_ids()
@@ -106,44 +161,58 @@ class TableLayer:
                 tr(
                     "QGIS shows other rows of “{name}” than the file holds, so its selection or filter cannot "
                     "be trusted. Use the whole file, or save it as CSV UTF-8 with the header in row 1.",
-                    name=path.name,
+                    name=table.name,
                 )
             )
-        position = {number: index for index, number in enumerate(table.rows)}
-        index_of = {id_: position[row] for id_, row in zip(ids[::-1], records[::-1], strict=False) if row in position}
-        chosen = {index_of[feature.id()]: _wkb(feature) for feature in self._features() if feature.id() in index_of}
-        indices = sorted(chosen)
-        return replace(table.take(indices), shapes=self._shapes([chosen[index] for index in indices]))
+        return {id_: position[row] for id_, row in zip(ids[::-1], records[::-1], strict=False) if row in position}
+
+    def _with_edits(self, table: Table, shown: Table, ids: list[int]) -> Table:
+        """The file's cells, with those that the user has changed or added in QGIS."""
+        names = {name: shown.find(name) for name in table.columns}
+        if not all(names.values()):
+            raise InputError(
+                tr(
+                    "“{name}” has unsaved edits, and other columns in QGIS than in its file. Save the edits first.",
+                    name=table.name,
+                )
+            )
+        changed, fields = self._layer.editBuffer().changedAttributeValues(), list(shown.columns)
+        columns = {name: list(cells) for name, cells in table.columns.items()}
+        for index, id_ in enumerate(ids):
+            edited = fields if id_ < 0 else [fields[number] for number in changed.get(id_, ())]
+            for name, field in names.items() if edited else ():
+                if field in edited:
+                    cell = shown.columns[field][index]
+                    columns[name][index] = cell if isinstance(cell, str) else unambiguous(cell_text(cell))
+        return replace(table, columns=columns, rows=())
 
     def _unfiltered_ids(self) -> list[int]:
         uri = QgsProviderRegistry.instance().encodeUri("ogr", {**self._uri, "subset": ""})
         return sorted(QgsVectorLayer(uri, "", "ogr", QgsVectorLayer.LayerOptions(False)).allFeatureIds())
 
-    def _read_features(self) -> Table:
-        ids, rows, wkb = [], [], []
+    def _read_features(self, *, attributes: bool = True) -> tuple[Table, list[int]]:
+        """The chosen features as QGIS reads them, and their ids."""
+        features = []
         for feature in self._features():
-            ids.append(feature.id())
-            rows.append(tuple(feature.attributes()))
-            wkb.append(_wkb(feature))
-        fields = {field.name(): field for field in self.source.fields()}
+            features.append((feature.id(), tuple(feature.attributes()) if attributes else (), _wkb(feature)))
+        # A selection arrives in no fixed order. Added features count down from -1, and go last.
+        features.sort(key=lambda feature: feature[0] if feature[0] >= 0 else 2**62 - feature[0])
+        ids, rows, wkb = (list(map(itemgetter(part), features)) for part in range(3))
+        fields = {field.name(): field for field in self.source.fields()} if attributes else {}
         columns = {}
         for index, name in enumerate(fields):
-            self._progress.check()
-            cells = [row[index] for row in rows]
-            columns[name] = cells if _QT_TYPES.isdisjoint(map(type, cells)) else list(map(python_value, cells))
-        table = Table(self.source.sourceName(), columns, shapes=self._shapes(wkb), fields=fields)
-        # A selection arrives in no fixed order.
-        return (
-            table if ids == sorted(ids) else replace(table.take(sorted(range(len(ids)), key=ids.__getitem__)), rows=())
-        )
+            cells = []
+            for start in range(0, len(rows), _BLOCK):
+                self._progress.check()
+                block = list(map(itemgetter(index), rows[start : start + _BLOCK]))
+                cells += block if _QT_TYPES.isdisjoint(map(type, block)) else map(python_value, block)
+            columns[name] = cells
+        return Table(self.source.sourceName(), columns, shapes=self._shapes(wkb), fields=fields), ids
 
     def _features(self) -> Iterator[Any]:
         # An invalid polygon can still be burnt, sampled and passed through.
         unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
-        for count, feature in enumerate(self.source.getFeatures(QgsFeatureRequest(), unchecked)):
-            if not count % 2000:
-                self._progress.check()
-            yield feature
+        return watched(self.source.getFeatures(QgsFeatureRequest(), unchecked), self._progress)
 
     def _shapes(self, wkb: list[bytes | None]) -> Shapes | None:
         kind = self.source.wkbType()
@@ -151,13 +220,17 @@ class TableLayer:
 
     @contextmanager
     def _decoded(self, encoding: str) -> Iterator[None]:
-        """Read a shapefile in the given encoding, and leave the user's layer as it was."""
-        if not (encoding and self.path and self.path.suffix.lower() in (".shp", ".dbf")):
+        """Read a shapefile in its own encoding, and leave the user's layer as it was."""
+        is_shapefile = self.path and self.path.suffix.lower() in (".shp", ".dbf")
+        if self.path and is_shapefile and not (encoding or self._chosen_encoding()):
+            encoding = undeclared_encoding(self.path)
+        if not (encoding and is_shapefile):
             yield
             return
         before = self._layer.dataProvider().encoding()
-        self._layer.setProviderEncoding(encoding)
+        self._layer.setProviderEncoding(encoding.replace("_", "-").replace("cp125", "windows-125"))
         try:
+            self.source = self._open_source()
             yield
         finally:
             self._layer.setProviderEncoding(before)
@@ -168,9 +241,11 @@ def _wkb(feature: Any) -> bytes | None:
     return None if geometry.isEmpty() else geometry.asWkb().data()
 
 
-def _refuse_garbled(table: Table) -> None:
+def _refuse_garbled(table: Table, progress: Progress) -> None:
     for name, cells in table.columns.items():
-        if "\ufffd" in name or any("\ufffd" in cell for cell in cells if isinstance(cell, str)):
+        progress.check()
+        # A shapefile cuts long text short, even in the middle of its last character.
+        if "\ufffd" in name[:-1] or any("\ufffd" in cell[:-1] for cell in cells if isinstance(cell, str)):
             raise InputError(
                 tr(
                     "The text of “{table}” is garbled in column “{name}”. Set the layer's encoding in its "

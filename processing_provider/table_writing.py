@@ -21,14 +21,14 @@ from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, QTime
 
 from ..algorithms import limits
 from ..algorithms.errors import InputError
+from ..algorithms.io import xlsx
 from ..algorithms.io.gdal_calls import cannot_write
 from ..algorithms.io.table import Table
-from ..algorithms.io.table_output import output_values
+from ..algorithms.io.table_output import output_values, write_xlsx
 from ..algorithms.language import listing, tr
 from ..algorithms.progress import Progress
 
 _TO_QT = {datetime.date: QDate, datetime.datetime: QDateTime, datetime.time: QTime}
-_SPREADSHEET_ROWS = 1_048_575
 _SHAPEFILE_NAME_BYTES = 10
 _BATCH = 5000
 
@@ -45,7 +45,7 @@ class Features:
         self.columns: dict[str, list[Any]] = {}
         for name in table.columns:
             progress.check()
-            values = output_values(table, name)
+            values = output_values(table, name, progress)
             types = set(map(type, values)) - {type(None)}
             field = (
                 QgsField(table.fields[name])
@@ -83,9 +83,13 @@ def write_vector_file(table: Table, path: Path, progress: Progress) -> None:
     options.fileEncoding = "UTF-8"
     spreadsheet = options.driverName in ("XLSX", "ODS")
     _check_format(table, path, options.driverName, progress)
+    if options.driverName == "XLSX":
+        return write_xlsx(table, path, progress)
     features = Features(table, progress, with_shapes=not spreadsheet)
     if spreadsheet:
         options.layerName = "Sheet1"
+    if options.driverName == "FlatGeobuf":
+        options.layerOptions = ["SPATIAL_INDEX=NO"]  # The index would reorder the rows and refuse those without shape.
     if options.driverName == "GPKG" and not _can_be_feature_ids(features):
         options.layerOptions = ["FID=feature_id"]
     writer = QgsVectorFileWriter.create(
@@ -102,7 +106,7 @@ def write_vector_file(table: Table, path: Path, progress: Progress) -> None:
 def _check_format(table: Table, path: Path, driver: str, progress: Progress) -> None:
     if driver in ("XLSX", "ODS"):
         what = tr("Rows in the spreadsheet “{name}”", name=path.name)
-        limits.check_limit(len(table), _SPREADSHEET_ROWS, what, tr("Save it as CSV or GeoPackage."))
+        limits.check_limit(len(table), xlsx.ROWS - 1, what, tr("Save it as CSV or GeoPackage."))
     long = [name for name in table.columns if len(name.encode()) > _SHAPEFILE_NAME_BYTES]
     if driver == "ESRI Shapefile" and long:
         progress.warn(
@@ -121,6 +125,8 @@ def _field_type(types: set[type], table: Table, name: str) -> QMetaType.Type:
         return QMetaType.Type.Bool
     if types == {int}:
         return QMetaType.Type.LongLong
+    if types in ({datetime.date}, {datetime.datetime}):
+        return QMetaType.Type.QDate if datetime.date in types else QMetaType.Type.QDateTime
     # An array that is all NaN is still a column of numbers.
     if types <= {int, float} and (types or hasattr(table.columns[name], "dtype")):
         return QMetaType.Type.Double

@@ -58,10 +58,8 @@ def sweep_goals(training: Training, progress: Progress) -> list[GoalResult]:
 def importance(training: Training, progress: Progress) -> Array:
     """For each predictor, the rise in cross-validated RMSE when its values are swapped for other rows'."""
     samples, generator = training.measurements.training, np.random.default_rng(training.settings.seed)
-    cases = np.resize(
-        samples.draw(_SCORED_CASES, training.settings.seed),
-        max(1, _SCORED_CASES // len(samples)) * min(len(samples), _SCORED_CASES),
-    )
+    drawn = samples.draw(_SCORED_CASES, training.settings.seed)
+    cases = np.tile(drawn, _SCORED_CASES // len(drawn))
     errors = []
     for index, values in enumerate(samples.x):
         progress.check()

@@ -35,6 +35,20 @@ class Measurements:
     """May be empty. Neither tuning nor fitting sees these rows."""
 
 
+class HeldLog(Progress):
+    """Keeps the notes on a table until the verdict on the model has been logged, since that must come first."""
+
+    def info(self, text: str) -> None:
+        self.messages[text] = False
+
+    def warn(self, text: str) -> None:
+        self.messages[text] = True
+
+    def pass_on(self, progress: Progress) -> None:
+        for text, is_warning in self.messages.items():
+            (progress.warn if is_warning else progress.info)(text)
+
+
 def read_measurements(
     table: Table, fields: Sequence[str], target: str, group: str, test_field: str, progress: Progress
 ) -> Measurements:

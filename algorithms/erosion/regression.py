@@ -14,7 +14,7 @@ from ..perceptron import Perceptron
 GAUSSIAN, INVERSE_QUADRATIC = "gaussian", "inverse_quadratic"
 _MATLAB_BIAS = 0.8326
 """√ln 2 as MATLAB's manual rounds it: the Gaussian is ½ at a distance of one spread."""
-_BENDS = np.array([0, 1, 3, 10, 30, 100, 300])
+_BENDS = np.array([0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000])
 _TOLERATED_SKEW = 0.75
 _MARGIN = 0.25
 _CASES = 16_384

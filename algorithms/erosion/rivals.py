@@ -22,7 +22,15 @@ def fit_bp(samples: Samples, seed: int) -> Regression:
     scaling = Scaling.min_max(samples.x)
     low, span = samples.y.min(), np.ptp(samples.y) or 1.0
     drawn = samples.take(samples.draw(BP_ROWS, seed))
-    estimator = regressor(hidden_layer_sizes=(BP_HIDDEN,), activation="tanh", solver="lbfgs", alpha=1e-3, max_iter=200, tol=1e-6, random_state=seed)
+    estimator = regressor(
+        hidden_layer_sizes=(BP_HIDDEN,),
+        activation="tanh",
+        solver="lbfgs",
+        alpha=1e-3,
+        max_iter=200,
+        tol=1e-6,
+        random_state=seed,
+    )
     with warnings.catch_warnings():
         # Stopping at the last iteration is intended, and cross-validation shows what it is worth.
         warnings.simplefilter("ignore", require("sklearn.exceptions").ConvergenceWarning)

@@ -24,6 +24,9 @@ _MISSING = {
     "缺测",
     "未测",
     "无数据",
+    "缺失",
+    "未监测",
+    "#nv",
 }
 _SIGNS = str.maketrans({"−": "-", "–": "-", "—": "-", "。": ".", "’": "'", "\u200b": "", "\ufeff": ""})
 _NUMBER = re.compile(r"([+-]?) ?([\d.,' ]*\d[.,]?)(e[+-]?\d+)?", re.ASCII)
@@ -33,6 +36,8 @@ _FORMS = {
     mark: re.compile(rf"(?:\d*|{_GROUPED.format(group)})(?:{point}\d*)?")
     for mark, point, group in ((".", r"\.", "[,' ]"), (",", ",", "[.' ]"))
 }
+_THREE_DIGITS = re.compile(r"[.,]\d{3}(?!\d)")
+_TWICE = {".": re.compile(r",\d{3},"), ",": re.compile(r"\.\d{3}\.")}
 _PROOFS = {
     mark: re.compile(
         rf"^[ <+-]*(?![1-9]\d{{0,2}}{point}\d{{3}}[ %L]*$)"
@@ -57,7 +62,20 @@ def is_missing(text: str) -> bool:
 
 def proven_marks(lines: str) -> set[str]:
     """The decimal marks that some line of the text can only be using, such as the comma of ``0,5``."""
-    return {mark for mark, proof in _PROOFS.items() if ("," in lines or "." in lines) and proof.search(lines)}
+    # A mark is proven by itself, or by the other one standing twice in a number.
+    return {
+        mark for mark, proof in _PROOFS.items() if (mark in lines or _TWICE[mark].search(lines)) and proof.search(lines)
+    }
+
+
+def needs_mark(lines: str) -> bool:
+    """Whether the text may hold a number such as ``1,234``, whose value depends on the decimal mark."""
+    return not lines.isascii() or _THREE_DIGITS.search(lines) is not None
+
+
+def unambiguous(number: str) -> str:
+    """A spreadsheet's own number as text that no column can take for thousands: 1.234 becomes 1.2340."""
+    return number + "0" if number[-4:-3] == "." and _EITHER.fullmatch(number.lstrip("-")) else number
 
 
 def parse_number(text: str, decimal_mark: str = ".") -> float:

@@ -5,24 +5,31 @@ from __future__ import annotations
 import csv
 import io
 import re
-import zipfile
+import struct
+import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile, ZipFile
 
-from osgeo import gdal, ogr
+from osgeo import gdal
 
 from ..errors import InputError
 from ..language import listing, tr
 from ..progress import Progress
 from .gdal_calls import cannot_read, gdal_calls
+from .numbers import unambiguous
+from .xlsx import Workbook
 
 _SEPARATORS = "\t;,|，"
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
-_UNCALCULATED = re.compile(rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
+_CHINESE_AS_LATIN = re.compile("[\xa1-\xff]{4}|¡[ÜÝæ]")
 _AS_TEXT = {"HEADERS": "DISABLE", "FIELD_TYPES": "STRING"}
+_LONGEST_CELL = 2**31 - 1
+Item = TypeVar("Item")
 Row = tuple[str, ...]
 
 
@@ -36,9 +43,10 @@ class Sheet(NamedTuple):
 def read_text_sheet(path: Path, encoding: str, progress: Progress) -> Sheet:
     text = decode(path, encoding)
     separator = max(_SEPARATORS, key=lambda candidate: _regularity(text, candidate))
+    csv.field_size_limit(_LONGEST_CELL)  # The outline of a polygon may be longer than the default allows.
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        rows = list(_watched(map(tuple, reader), progress))
+        rows = list(watched(map(tuple, reader), progress))
     except csv.Error as error:
         raise InputError(
             tr(
@@ -54,75 +62,115 @@ def read_text_sheet(path: Path, encoding: str, progress: Progress) -> Sheet:
 
 def decode(path: Path, encoding: str = "") -> str:
     """A text file's content, in the given encoding or one that spreadsheets in China and Europe save."""
-    from charset_normalizer import from_bytes  # Slow to import, and most tools read no text.
-
     content = path.read_bytes()
     try:
-        if encoding:
-            return content.decode(encoding).removeprefix("\ufeff")
-        best = from_bytes(content, threshold=9, cp_isolation=_ENCODINGS).best()
-        if best is None:
-            raise UnicodeError(", ".join(_ENCODINGS))
-        return str(best)
+        return content.decode(encoding or encoding_of(content, path.name)).removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
+        raise _not_text(path.name, error) from error
+
+
+def encoding_of(content: bytes, name: str) -> str:
+    """Refuses text that reads as nonsense: a few accents can be valid Chinese, and the reverse."""
+    from charset_normalizer import from_bytes  # Slow to import, and most tools read no text.
+
+    # Judged on longer stretches, limits such as ≥6,≥5 look like noise, and lose to their Western misreading.
+    best = from_bytes(content, steps=1, chunk_size=16, threshold=9, cp_isolation=_ENCODINGS).best()
+    if best is None:
+        raise _not_text(name, ", ".join(_ENCODINGS))
+    sample = str(best)[:1_000_000]
+    foreign = re.sub(r"[\0-\x7f]+", "", sample)
+    mostly_rare = 0 < len(foreign) >= len(foreign.encode("gb2312", "ignore"))
+    if (best.encoding == "gb18030" and mostly_rare) or (best.encoding == "cp1252" and _CHINESE_AS_LATIN.search(sample)):
         raise InputError(
             tr(
-                "“{name}” cannot be read as text ({error}). Set ENCODING to the file's encoding, such as "
-                "GB18030 or UTF-8, or save it as CSV UTF-8.",
-                name=path.name,
-                error=error,
+                "“{name}” has too little text to tell its encoding. Set ENCODING to GB18030 for Chinese or to "
+                "cp1252 for Western European languages, or save it as CSV UTF-8.",
+                name=name,
             )
-        ) from error
+        )
+    return best.encoding
+
+
+def undeclared_encoding(shapefile: Path) -> str:
+    """The encoding of a shapefile's table, or nothing if it declares one in a .cpg file or in its header."""
+    parts = {path.suffix.lower(): path for path in shapefile.parent.iterdir() if path.stem == shapefile.stem}
+    if ".cpg" in parts or ".dbf" not in parts:
+        return ""
+    with parts[".dbf"].open("rb") as file:
+        header = file.read(32)
+        # 87 stands for whatever code page the writing computer had.
+        if len(header) < 32 or header[29] not in (0, 87):
+            return ""
+        rows, header_size, row_size = struct.unpack("<IHH", header[4:12])
+        fields = file.read(max(0, header_size - 32))
+        names = b" ".join(fields[start : start + 11].partition(b"\0")[0] for start in range(0, len(fields) - 31, 32))
+        text = names + file.read(min(rows, 20_000) * row_size)
+    return "" if text.isascii() else encoding_of(text, shapefile.name)
+
+
+def _not_text(name: str, error: object) -> InputError:
+    return InputError(
+        tr(
+            "“{name}” cannot be read as text ({error}). Set ENCODING to the file's encoding, such as "
+            "GB18030 or UTF-8, or save it as CSV UTF-8.",
+            name=name,
+            error=error,
+        )
+    )
 
 
 def read_workbook_sheet(path: Path, sheet: str, progress: Progress) -> Sheet:
-    """A named sheet, or the workbook's only sheet that holds a table. Dates come as ``2027/01/03``."""
-    options = {f"OGR_{kind}_{key}": value for kind in ("XLSX", "ODS", "XLS") for key, value in _AS_TEXT.items()}
+    """A named sheet, or the workbook's only sheet that holds a table."""
+    if path.suffix.lower() not in (".xlsx", ".xlsm"):
+        return _read_with_gdal(path, sheet, progress)
+    try:
+        with ZipFile(path) as archive:
+            book = Workbook(archive, path.name, progress)
+
+            def holds_table(name: str, columns: int) -> bool:
+                return name not in book.hidden and book.holds_table(name, columns)
+
+            return Sheet(book.rows(_choose_sheet(path, list(book.sheets), holds_table, sheet, progress)))
+    except (BadZipFile, zlib.error, EOFError, ParseError, LookupError, ValueError, StopIteration) as error:
+        raise InputError(f"{cannot_read(path.name)} ({error})") from error
+
+
+def _read_with_gdal(path: Path, sheet: str, progress: Progress) -> Sheet:
+    options = {f"OGR_{kind}_{key}": value for kind in ("ODS", "XLS") for key, value in _AS_TEXT.items()}
     with gdal_calls(cannot_read(path.name)), gdal.config_options(options):
         workbook = gdal.OpenEx(str(path), gdal.OF_VECTOR)
-        layers = [workbook.GetLayer(index) for index in range(workbook.GetLayerCount())]
-        layer = _choose_sheet(path, layers, sheet, progress)
+        layers = {layer.GetName(): layer for layer in map(workbook.GetLayer, range(workbook.GetLayerCount()))}
+
+        def holds_table(name: str, columns: int) -> bool:
+            return bool(layers[name].GetFeatureCount() > 1 and layers[name].GetLayerDefn().GetFieldCount() >= columns)
+
+        layer = layers[_choose_sheet(path, list(layers), holds_table, sheet, progress)]
         columns = range(layer.GetLayerDefn().GetFieldCount())
-        rows = list(_watched((tuple(map(row.GetFieldAsString, columns)) for row in layer), progress))
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        _refuse_uncalculated_formulas(path)
-    return Sheet(rows)
+        rows = (tuple(map(unambiguous, map(row.GetFieldAsString, columns))) for row in layer)
+        return Sheet(list(watched(rows, progress)))
 
 
-def _choose_sheet(path: Path, layers: list[ogr.Layer], sheet: str, progress: Progress) -> ogr.Layer:
-    named = [layer for layer in layers if layer.GetName() == sheet]
-    filled = [layer for layer in layers if layer.GetFeatureCount() > 1]
+def _choose_sheet(
+    path: Path, names: Sequence[str], holds_table: Callable[[str, int], bool], wanted: str, progress: Progress
+) -> str:
+    if wanted in names:
+        return wanted
     # A sheet with a single column beside a wider one holds notes.
-    tables = named or [layer for layer in filled if layer.GetLayerDefn().GetFieldCount() > 1] or filled
-    if len(tables) != 1 or (sheet and not named):
+    tables = [name for name in names if holds_table(name, 2)] or [name for name in names if holds_table(name, 1)]
+    if wanted or len(tables) > 1 or not names:
         raise InputError(
             tr(
                 "“{name}” has {count} sheets with a table (its sheets are {sheets}). Add the sheet you mean to "
                 "QGIS as a layer, or put |layername=SHEET after the path.",
                 name=path.name,
                 count=len(tables),
-                sheets=listing(layer.GetName() for layer in layers),
+                sheets=listing(names),
             )
         )
-    if len(layers) > 1:
-        progress.info(tr("“{name}”: the sheet “{sheet}” is read.", name=path.name, sheet=tables[0].GetName()))
-    return tables[0]
-
-
-def _refuse_uncalculated_formulas(path: Path) -> None:
-    """Scripts save formulas without their values, and GDAL reads those cells as empty."""
-    with zipfile.ZipFile(path) as archive:
-        for name in archive.namelist():
-            content = archive.read(name) if name.startswith("xl/worksheets/") else b""
-            if b"<f" in content and (match := _UNCALCULATED.search(content)):
-                raise InputError(
-                    tr(
-                        "“{name}”, cell {cell} holds a formula that was never calculated. Open the file in a "
-                        "spreadsheet program and save it again.",
-                        name=path.name,
-                        cell=match[1].decode(),
-                    )
-                )
+    chosen = (tables or names)[0]
+    if len(names) > 1:
+        progress.info(tr("“{name}”: the sheet “{sheet}” is read.", name=path.name, sheet=chosen))
+    return chosen
 
 
 def _regularity(text: str, separator: str) -> int:
@@ -132,7 +180,8 @@ def _regularity(text: str, separator: str) -> int:
     return max(widths.values(), default=0) if widths.total() > 1 or len(lines) < 2 else 0
 
 
-def _watched(rows: Iterable[Row], progress: Progress) -> Iterator[Row]:
+def watched(rows: Iterable[Item], progress: Progress) -> Iterator[Item]:
+    """The rows, with a look now and then at whether the user has cancelled."""
     rows = iter(rows)
     while batch := list(islice(rows, 5000)):
         progress.check()

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,14 @@ from ..errors import InputError
 from ..language import listing, tr
 from ..names import name_key
 from ..progress import Progress
-from .numbers import is_missing, parse_number, plain, proven_marks
+from .numbers import needs_mark, parse_number, proven_marks, unambiguous
 
 Cells = Sequence[Any] | Array
 """A column: text, numbers or other values, with None, NaN or empty text where a cell is empty."""
+_BLOCK = 20_000
+_GAPS = dict.fromkeys(("", "--", "NA"), "nan")
+_BELOW_DETECTION = re.compile("[<＜﹤LlＬｌ]")
+_NOTATION = re.compile(f"{_BELOW_DETECTION.pattern}|[%％]")
 
 
 @dataclass(frozen=True)
@@ -95,24 +100,18 @@ class Table:
         """A column as text without outer spaces. Empty cells are empty text."""
         return [cell_text(cell) for cell in self.columns[self.column(name)]]
 
-    def numbers(self, name: str, progress: Progress | None = None) -> Array:
-        """A column as float64, NaN where missing. Gaps and readings below detection go to the log."""
-        cells = self.columns[self.column(name)]
-        values = self._ordinary_numbers(name)
-        if values is None:
-            values = self._typed_numbers(name, cells, progress or Progress())
-        if progress is not None and (missing := int(np.isnan(values).sum())):
-            progress.info(tr("Column “{name}” has {count:,} missing values.", name=name, count=missing))
+    def numbers(self, name: str, progress: Progress | None = None, *, quiet: bool = False) -> Array:
+        """A column as float64, NaN where missing. Unless ``quiet``, gaps and readings below detection are logged."""
+        log = Progress() if quiet or progress is None else progress
+        values, notations = self._parsed(name, progress or log)
+        self._report_notations(name, notations, values, log)
+        if missing := int(np.isnan(values).sum()):
+            log.info(tr("Column “{name}” has {count:,} missing values.", name=name, count=missing))
         return values
 
     def decimal_mark(self, name: str) -> str:
         """What ``1,234`` or ``1.234`` means in a column, as its other cells or the other columns prove."""
-        marks = proven_marks(_lines(self.columns[self.column(name)])) or self._table_marks
-        if len(marks) == 1:
-            return next(iter(marks))
-        # Without proof a point is a decimal point, except where semicolons suggest a European spreadsheet.
-        has_commas = "," in _lines(self.columns[self.column(name)])
-        return "" if has_commas or self.separator == ";" else "."
+        return self._decimal_mark(self.column(name), Progress())
 
     def take(self, indices: Iterable[int]) -> Table:
         """The rows at these positions."""
@@ -140,44 +139,59 @@ class Table:
         )
 
     @cached_property
-    def _table_marks(self) -> set[str]:
-        return set().union(*(proven_marks(_lines(cells)) for cells in self.columns.values()))
+    def _proven(self) -> dict[str, set[str]]:
+        """The decimal marks that each column proves, as far as they have been looked for."""
+        return {}
 
-    def _ordinary_numbers(self, name: str) -> Array | None:
-        """The whole column in one call, where Python reads it as ``parse_number`` would."""
+    def _marks(self, column: str, progress: Progress) -> set[str]:
+        if column not in self._proven:
+            blocks = _blocks(self.columns[column], progress)
+            self._proven[column] = set().union(*(proven_marks(_lines(block)) for _, block in blocks))
+        return self._proven[column]
+
+    def _decimal_mark(self, column: str, progress: Progress) -> str:
+        marks = self._marks(column, progress) or set().union(*(self._marks(other, progress) for other in self.columns))
+        if len(marks) == 1:
+            return next(iter(marks))
+        # Without proof a point is a decimal point, except where semicolons suggest a European spreadsheet.
+        return "" if self.separator == ";" or "," in _lines(self.columns[column]) else "."
+
+    def _parsed(self, name: str, progress: Progress) -> tuple[Array, dict[str, float]]:
+        """Block by block: in one call where the numbers are plain, otherwise each distinct text once."""
         cells = self.columns[self.column(name)]
-        with suppress(ValueError, TypeError, OverflowError):
-            values = np.array(cells, dtype=np.float64)
-            lines = _lines(cells)
-            trusted = "_" not in lines and ("." not in lines or self.decimal_mark(name) == ".")
-            if trusted and values.ndim == 1 and not np.isinf(values).any():
-                return values
-        return None
+        mark = cache(lambda: self._decimal_mark(self.column(name), progress))
+        values, notations = np.empty(len(cells)), dict[str, float]()
+        for start, block in _blocks(cells, progress):
+            lines = _lines(block)
+            # Only a number such as 1,234 needs the mark, which takes a search of the table.
+            own_mark = mark() if needs_mark(lines) else "."
+            quick = _ordinary_numbers(block, lines, own_mark)
+            values[start : start + len(block)] = (
+                self._typed_numbers(name, start, block, own_mark, notations) if quick is None else quick
+            )
+        return values, notations
 
-    def _typed_numbers(self, name: str, cells: Cells, progress: Progress) -> Array:
-        mark, known = self.decimal_mark(name), {}
-        values = np.empty(len(cells))
-        for index, cell in enumerate(cells):
-            if not index % 50_000:
-                progress.check()
-            text = cell_text(cell)
-            if text not in known:
-                try:
-                    known[text] = parse_number(text, mark if isinstance(cell, str) else ".")
-                except ValueError as error:
-                    raise InputError(f"{self.place(index, name)}: {error}") from error
-            values[index] = known[text]
-        self._report_notations(name, {plain(text): value for text, value in known.items()}, progress)
-        return values
+    def _typed_numbers(
+        self, name: str, start: int, block: Cells, mark: str, notations: dict[str, float]
+    ) -> list[float]:
+        """Adds the texts that have a percent sign or lie below detection to ``notations``."""
+        known: dict[str, float] = {}
+        texts = [cell_text(cell) if isinstance(cell, str) else unambiguous(cell_text(cell)) for cell in block]
+        for text in dict.fromkeys(texts):
+            try:
+                known[text] = parse_number(text, mark)
+            except ValueError as error:
+                raise InputError(f"{self.place(start + texts.index(text), name)}: {error}") from error
+        notations |= {text: value for text, value in known.items() if _NOTATION.search(text) and value == value}
+        return [known[text] for text in texts]
 
-    def _report_notations(self, name: str, known: dict[str, float], progress: Progress) -> None:
-        present = {text: value for text, value in known.items() if not is_missing(text)}
-        if any(text.startswith("<") or text.endswith(("L", "l")) for text in present):
+    def _report_notations(self, name: str, notations: dict[str, float], values: Array, progress: Progress) -> None:
+        if any(_BELOW_DETECTION.search(text) for text in notations):
             progress.info(tr("Column “{name}”: values below the detection limit count as half of it.", name=name))
-        bare = [abs(value) for text, value in present.items() if not text.endswith("%")]
-        if len(bare) == len(present):
+        if not any(text.endswith(("%", "％")) for text in notations):
             return
-        if bare and 0 < max(bare) <= 1:
+        bare = [cell_text(cell) not in notations for cell in self.columns[self.column(name)]]
+        if 0 < np.nanmax(np.abs(values[bare]), initial=0) <= 1:
             raise InputError(
                 tr(
                     "“{table}”, column “{name}” mixes percent signs with plain numbers up to 1, which may be "
@@ -206,6 +220,29 @@ def free_name(name: str, taken: set[str]) -> str:
         candidate = f"{name}_{number}"
     taken.add(name_key(candidate))
     return candidate
+
+
+def _blocks(cells: Cells, progress: Progress) -> Iterator[tuple[int, Cells]]:
+    for start in range(0, len(cells), _BLOCK):
+        progress.check()
+        yield start, cells[start : start + _BLOCK]
+
+
+def _ordinary_numbers(cells: Cells, lines: str, mark: str) -> Array | None:
+    """All cells in one call, where Python reads them as ``parse_number`` would."""
+    if lines:
+        if "_" in lines or (mark != "." and "." in lines):
+            return None
+        decimal_commas = "," in lines and "." not in lines and (mark == "," or not needs_mark(lines))
+        cells = [
+            _GAPS.get(cell, cell.replace(",", ".") if decimal_commas else cell) if isinstance(cell, str) else cell
+            for cell in cells
+        ]
+    with suppress(ValueError, TypeError, OverflowError):
+        values = np.array(cells, dtype=np.float64)
+        if values.ndim == 1 and not np.isinf(values).any():
+            return values
+    return None
 
 
 def _lines(cells: Cells) -> str:

@@ -5,8 +5,12 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import takewhile
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,25 +19,29 @@ from ..errors import InputError
 from ..language import tr
 from ..names import name_key
 from ..progress import Progress
-from .numbers import parse_number
-from .sheets import Row, Sheet, read_text_sheet, read_workbook_sheet
+from .numbers import is_missing, parse_number
+from .sheets import Row, Sheet, read_text_sheet, read_workbook_sheet, watched
 from .table import Table, free_name
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".psv")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-_SUMMARY_LABELS = {
-    "total",
-    "totals",
-    "sum",
-    "mean",
-    "average",
-    "合计",
-    "总计",
-    "总和",
-    "平均",
-    "平均值",
-    "均值",
+_SUMMARIES = {
+    label: statistic
+    for statistic, labels in (
+        (np.sum, "total totals sum summe gesamt somme 合计 总计 总和 共计"),
+        (np.mean, "mean average avg mittelwert moyenne 平均 平均值 均值"),
+        (np.median, "median 中位数 中值"),
+        (np.max, "max maximum 最大 最大值"),
+        (np.min, "min minimum 最小 最小值"),
+        (lambda values: np.std(values, ddof=len(values) > 1), "std stdev 标准差"),
+    )
+    for label in labels.split()
 }
+_NOTE = re.compile(
+    r"[\s*(（]*(?:(?:注|备注|说明|(?:数据|资料)?来源|制表人?|notes?|sources?|quelle)\s*\d?\s*[:：]|#\s)", re.I
+)
+_UNIT = re.compile(r"[(（\[].*[)）\]]|[^\d\s]+/\S+|[%‰°℃度]|°[CF]|[kcm]?m[2²3³]?|[km]?g|t|ha|ppm|无量纲|毫米|米")
+_UNITS_LABELS = {"", "-", "unit", "units", "单位"}
 _GUARDED = re.compile(r"^'(?=[=+\-@\t\r])")
 
 
@@ -51,8 +59,11 @@ def read_sheet(path: Path, progress: Progress, *, sheet: str = "", encoding: str
 
 def table_in(sheet: Sheet, name: str, progress: Progress) -> Table:
     """The table in a sheet. Every cell is text; ``Table.numbers`` reads numbers."""
-    numbers = [number for number, row in enumerate(sheet.rows, 1) if _has_content(row)]
+    numbers = [number for number, row in enumerate(watched(sheet.rows, progress), 1) if _has_content(row)]
     rows = [sheet.rows[number - 1] for number in numbers]
+    while len(rows) > 2 and _is_note(rows[-1]):
+        progress.info(tr("“{name}”: row {row} is a note and is skipped.", name=name, row=numbers.pop()))
+        rows.pop()
     start = _header_position(rows[:200]) if rows else 0
     if len(rows) < start + 2:
         raise InputError(tr("“{name}” has no rows of data. Give a table with a header and rows under it.", name=name))
@@ -64,9 +75,13 @@ def table_in(sheet: Sheet, name: str, progress: Progress) -> Table:
                 row=numbers[start],
             )
         )
-    header, rows, numbers = rows[start], rows[start + 1 :], numbers[start + 1 :]
+    above = rows[start - 1] if start and numbers[start - 1] + 1 == numbers[start] else ()
+    header, rows, numbers = _completed(rows[start], above), rows[start + 1 :], numbers[start + 1 :]
     rows = _evened(rows, numbers, len(header), name, sheet.ends_in_mid_row)
-    while len(rows) > 2 and _is_summary(rows):
+    if len(rows) > 1 and _holds_units(header, rows[0], rows[1:200]):
+        progress.info(tr("“{name}”: row {row} holds units and is skipped.", name=name, row=numbers.pop(0)))
+        del rows[0]
+    for _ in range(_summary_rows(rows, progress)):
         progress.warn(tr("“{name}”: row {row} sums up the rows above and is skipped.", name=name, row=numbers.pop()))
         rows.pop()
     titles = [_GUARDED.sub("", title.strip()) for title in header]
@@ -87,6 +102,29 @@ def _has_content(row: Row) -> bool:
     """False for blank rows, and for the fence that comes along when a table is copied from a chat."""
     text = "".join(row).strip()
     return bool(text) and not text.startswith("```")
+
+
+def _is_note(row: Row) -> bool:
+    """Whether a row is a remark such as “注：…”, which commas may have split."""
+    filled = [cell for cell in row if cell.strip()]
+    return bool(_NOTE.match(filled[0])) and not _numeric_columns(row)
+
+
+def _completed(header: Row, above: Row) -> Row:
+    """In a header of two rows, columns that belong to no group have their name in the upper one."""
+    if sum(bool(cell.strip()) for cell in above) < 2:
+        return header
+    return tuple(
+        cell if cell.strip() else upper for cell, upper in zip(header, above + header[len(above) :], strict=False)
+    )
+
+
+def _holds_units(header: Row, row: Row, below: list[Row]) -> bool:
+    """Whether a row has units above the numbers, and nothing of its own above the text."""
+    numeric = set().union(*map(_numeric_columns, below))
+    own = {index for index, cell in enumerate(row) if cell != header[index] and name_key(cell) not in _UNITS_LABELS}
+    units = {index for index in own if _UNIT.fullmatch(row[index].strip()) and not is_missing(row[index])}
+    return bool(units & numeric) and own <= numeric | units and not _numeric_columns(row) & own
 
 
 def _header_position(rows: list[Row]) -> int:
@@ -137,22 +175,25 @@ def _evened(rows: list[Row], numbers: list[int], width: int, name: str, ends_in_
     return [row + ("",) * (width - len(row)) for row in rows]
 
 
-def _is_summary(rows: list[Row]) -> bool:
-    """Whether the last row is labelled as a total or mean, and holds one."""
-    if not any(_is_summary_label(cell) for cell in rows[-1]):
-        return False
-    data = [row for row in rows if not any(map(_is_summary_label, row))]
-    for index, cell in enumerate(rows[-1]):
-        if data and not math.isnan(claimed := _number(cell)):
-            above = np.array([_number(row[index]) for row in data])
-            total = np.nansum(above)
-            if np.isclose(claimed, [total, total / max(1, np.isfinite(above).sum())], rtol=0.02).any():
-                return True
-    return False
+def _summary_rows(rows: list[Row], progress: Progress) -> int:
+    """How many of the last rows are labelled as a total, a mean or the like, provided that they hold that."""
+    statistics = list(takewhile(callable, map(_statistic, reversed(rows[2:]))))[::-1]
+    agreements = []
+    for index in range(len(rows[0])) if statistics else ():
+        with suppress(InputError):
+            values = Table("", {"": list(map(itemgetter(index), rows))}).numbers("", progress, quiet=True)
+            above, claims = np.split(values, [-len(statistics)])
+            above = above[~np.isnan(above)]
+            for statistic, claim in zip(statistics, claims, strict=True):
+                if statistic and above.size and not np.isnan(claim):
+                    # A row of totals often averages the columns that cannot be added up.
+                    agreements.append(np.isclose(claim, [statistic(above), above.mean()], rtol=0.02).any())
+    return len(statistics) if agreements and np.mean(agreements) >= 0.5 else 0
 
 
-def _is_summary_label(cell: str) -> bool:
-    return name_key(cell).replace(" ", "").rstrip(":") in _SUMMARY_LABELS
+def _statistic(row: Row) -> Callable[..., Any] | None:
+    labels = (name_key(cell).replace(" ", "").rstrip(":.") for cell in row)
+    return next((_SUMMARIES[label] for label in labels if label in _SUMMARIES), None)
 
 
 def _number(cell: str) -> float:

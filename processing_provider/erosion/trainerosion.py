@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...algorithms.erosion.measurements import read_measurements
+from ...algorithms.erosion.measurements import HeldLog, read_measurements
 from ...algorithms.erosion.model import EROSION_MODEL
 from ...algorithms.erosion.training import METHODS, SPREADS, Settings, Training
 from ...algorithms.language import tr
@@ -57,7 +57,8 @@ class TrainErosion(Tool):
                 p.hinted(
                     p.number("SPREAD", tr("Spread"), None, *SPREADS, optional=True),
                     tr(
-                        "Width of the basis functions, on predictors scaled to 0-1. If empty, auto tunes it and newrb uses 1."
+                        "Width of the basis functions, on predictors scaled to 0-1. If empty, auto tunes it and "
+                        "newrb uses 1."
                     ),
                 ),
                 p.hinted(
@@ -84,8 +85,10 @@ class TrainErosion(Tool):
             inputs.choice("METHOD"), inputs.optional_number("SPREAD"), inputs.numbers("GOALS"), inputs.integer("SEED")
         )
         share = 0.5 if outputs.wanted("REPORT") else 1
-        training = Training(read_measurements(table, *columns, progress), settings, progress.part(0, share))
+        notes = HeldLog(progress.feedback)
+        training = Training(read_measurements(table, *columns, notes), settings, progress.part(0, share))
         (progress.info if training.clearly_beats_the_mean else progress.warn)(training.verdict())
+        notes.pass_on(progress)
         outputs.model(EROSION_MODEL, training.model)
         if outputs.wanted("PREDICTIONS"):
             predictions = table.with_columns(training.predictions(progress), progress)

@@ -113,3 +113,38 @@ def test_passed_through_columns_lose_nothing(tmp_path):
     write_csv(table.with_columns({"Grade": ["a", None]}, Progress()), tmp_path / "out.csv", Progress())
     first = {"code": "007", "level": "1.5", "limit": "<0,01", "grade_input": "x", "Grade": "a"}
     assert read_csv(tmp_path / "out.csv")[0] == first
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("indicator,good,fair,poor\nDO,≥7.5,≥6,≥5\nTP,≤0.02,≤0.1,≤0.2\n", "gbk"),
+        ("indicator,Ⅰ,Ⅱ,Ⅲ\nDO,≥7.5,≥6,≥5\n", "gbk"),
+        ("站点,x\n㵲阳河,1\n", "gb18030"),
+        ("site,x\n太湖,1\n", "gbk"),
+        ("site,x\n太湖,1\n", "utf-8"),
+        ("Ort,Höhe\nGörlitz,1\nZürich,2\n", "cp1252"),
+        ("site,débit\nForêt,1\nChâteau,2\n", "cp1252"),
+        ("site,rain,loss\nA,1,2\nCafé,3,4\n", "cp1252"),
+    ],
+)
+def test_short_tables_are_decoded(tmp_path, text, encoding):
+    table = read(tmp_path, text.encode(encoding))
+    assert [",".join(row) for row in [table.columns, *zip(*table.columns.values(), strict=True)]] == text.splitlines()
+
+
+def test_text_that_fits_two_encodings_asks_for_one(tmp_path):
+    content = "site,rain,loss\nA,1,2\nMüller,3,4\n".encode("cp1252")
+    with pytest.raises(InputError, match="Set ENCODING"):
+        read(tmp_path, content)
+    assert read(tmp_path, content, encoding="cp1252").texts("site") == ["A", "Müller"]
+
+
+@pytest.mark.parametrize("row", ["A,--,--", "Mean,90,70", "N/A,N/A,N/A"])
+def test_rows_that_only_resemble_units_or_totals_stay(tmp_path, row):
+    assert len(read(tmp_path, f"site,a,b\n{row}\nB,1,2\nC,3,4\n{row}\n")) == 4
+
+
+def test_the_decimal_mark_is_proven_across_blocks(tmp_path):
+    values = read(tmp_path, "a;b\n" + "1.400;1\n" * 30_000 + "2,5;1\n--;1\n").numbers("a")
+    np.testing.assert_array_equal(values[[0, -3, -2, -1]], [1400, 1400, 2.5, np.nan])

@@ -66,7 +66,7 @@ def _comparison(report: Report, training: Training, trials: Mapping[str, Trial])
             _method_names()[method],
             trial.rmse,
             Percent(1 - (trial.rmse / training.mean.rmse) ** 2),
-            np.mean(trial.validated - measurements.training.y).round(10),
+            _tidy(np.mean(trial.validated - measurements.training.y), training),
             trial.test_rmse,
         ]
         for method, trial in trials.items()
@@ -76,7 +76,8 @@ def _comparison(report: Report, training: Training, trials: Mapping[str, Trial])
     if "bp" not in trials:
         report.text(
             tr(
-                "The comparison with the BP network was left out, because it needs scikit-learn. “Install libraries” adds that."
+                "The comparison with the BP network was left out, because it needs scikit-learn. "
+                "“Install libraries” adds that."
             )
         )
     report.chart(
@@ -85,6 +86,11 @@ def _comparison(report: Report, training: Training, trials: Mapping[str, Trial])
         width=6,
         height=4,
     )
+
+
+def _tidy(error: float, training: Training) -> float:
+    """0 in place of mere rounding error."""
+    return error if abs(error) > 1e-9 * training.mean.rmse else 0.0
 
 
 def _draw_agreement(axes: Axes, training: Training) -> None:
@@ -114,7 +120,7 @@ def _predictors(report: Report, training: Training, progress: Progress) -> None:
     report.table(
         [tr("Predictor"), tr("Importance"), tr("Lowest"), tr("Median"), tr("Highest")],
         (
-            [variables[i].name, rises[i].round(10), variables[i].low, variables[i].median, variables[i].high]
+            [variables[i].name, _tidy(rises[i], training), variables[i].low, variables[i].median, variables[i].high]
             for i in ranked
         ),
     )
@@ -156,7 +162,8 @@ def _rows(report: Report, training: Training, trials: Mapping[str, Trial], progr
     report.heading(tr("Fitted values"))
     report.text(
         tr(
-            "The networks were fitted to these rows. A close fit here says nothing about new sites: judge by the cross-validated error."
+            "The networks were fitted to these rows. A close fit here says nothing about new sites: judge by "
+            "the cross-validated error."
         )
     )
     _values(report, measurements.training, measurements.table.rows, networks, progress)
