@@ -65,7 +65,9 @@ class Comparison:
             given=judgement_text(self.matrix[row, column]),
             implied=judgement_text(np.exp(implied[row, column])),
         )
-        return text if size > 3 else f"{text} {tr('Among three items, any of the three judgements may be at fault.')}"
+        if size > 3 or self.ratio <= ACCEPTABLE_RATIO:
+            return text
+        return f"{text} {tr('Among three items, any of the three judgements may be at fault.')}"
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,11 @@ from ..language import tr
 from ..libraries import require
 from ..perceptron import Perceptron, softmax
 from ..progress import Progress
+from .health import Encoding
 
 _BATCH = 200
 _LEARNING_RATE = 0.005
+_SMOOTHING = 0.15
 _PENALTY = 1e-4
 _PATIENT_STEPS = 400
 """Training stops when so many weight updates, and at least ten epochs, have not cut the error by a twentieth."""
@@ -46,15 +48,17 @@ class Fit:
 
 
 def fit(
-    train: tuple[Array, Array], test: tuple[Array, Array], monotone: bool, settings: Settings, progress: Progress
+    train: tuple[Array, Array], test: tuple[Array, Array], encoding: Encoding, settings: Settings, progress: Progress
 ) -> Fit:
     """Each set is inputs (input, case) and classes numbered from 0. ``test`` is only scored, and may be empty."""
     inputs, classes = train
-    centre = inputs.mean(axis=1, keepdims=True)
+    # Under the worst rule all turns on the step from no failed limit to one, so zero is the place to start from.
+    centre = inputs.mean(axis=1, keepdims=True) * (encoding.rule != "worst")
     cases = np.ascontiguousarray((inputs - centre).T, np.float32)
-    estimator = _estimator(settings, min(_BATCH, len(classes)), monotone, progress)
+    estimator = _estimator(settings, min(_BATCH, len(classes)), encoding, progress)
     patience = max(10, _PATIENT_STEPS * _BATCH // max(len(classes), _BATCH))
     errors, test_errors, gradients = list[float](), list[float](), list[float]()
+    network: Perceptron | None = None
     ending = tr("the last epoch was reached")
     # The products are too small for several threads to pay.
     with require("threadpoolctl").threadpool_limits(1, "blas"):
@@ -62,7 +66,8 @@ def fit(
             progress.set(epoch / settings.epochs)
             estimator.lengths = []
             estimator.partial_fit(cases, classes, classes=np.arange(classes.max() + 1))
-            network = _network(estimator, centre, monotone)
+            latest = _network(estimator, centre, encoding.is_monotone)
+            network = _blend(network, latest, max(_SMOOTHING, 3 / (epoch + 3))) if network else latest
             errors.append(_error(network, *train, progress))
             test_errors.append(_error(network, *test, progress))
             gradients.append(float(np.mean(estimator.lengths)))
@@ -77,7 +82,7 @@ def fit(
     return Fit(best, errors, test_errors, gradients, ending)
 
 
-def _estimator(settings: Settings, batch: int, monotone: bool, progress: Progress) -> Any:
+def _estimator(settings: Settings, batch: int, encoding: Encoding, progress: Progress) -> Any:
     base: Any = require("sklearn.neural_network").MLPClassifier
 
     class Watched(base):
@@ -85,9 +90,9 @@ def _estimator(settings: Settings, batch: int, monotone: bool, progress: Progres
         # than the update itself. `_network` constrains the weights again, so the guarantee does not rest on this.
         def _backprop(self, *arguments: Any) -> Any:
             progress.check()
-            if monotone:
+            if encoding.is_monotone:
                 if self.t_ == 0 and not self.lengths:
-                    _start_positive(self.coefs_)
+                    _start_positive(self.coefs_, encoding.limits)
                 _constrain(self.coefs_)
             loss, weights, biases = super()._backprop(*arguments)
             self.lengths.append(np.sqrt(sum(np.vdot(part, part) for part in weights + biases)))
@@ -103,11 +108,19 @@ def _estimator(settings: Settings, batch: int, monotone: bool, progress: Progres
     )
 
 
-def _start_positive(layers: Sequence[Array]) -> None:
-    """Few strong weights for each unit. Many weights of one sign would make all units alike, and saturate them."""
+def _start_positive(layers: Sequence[Array], limits: Array) -> None:
+    """Start each unit with a few strong weights, from the inputs or units that belong to one limit.
+
+    Many weights of one sign would make all units alike, and failures of mild limits would drown one of a grave limit.
+    """
+    count = min(limits.max() + 1, *(layer.shape[1] for layer in layers[:-1]))
+    sources = limits % count
     for layer in layers[:-1]:
+        targets = np.arange(layer.shape[1]) % count
+        layer *= sources[:, None] == targets
         layer[:] = (layer / np.abs(layer).max()) ** 8
         layer *= 1.5 / layer.sum(axis=0).mean()
+        sources = targets
 
 
 def _constrain(layers: Sequence[Array]) -> None:
@@ -125,6 +138,15 @@ def _network(estimator: Any, centre: Array, monotone: bool) -> Perceptron:
     network = Perceptron.from_content(Perceptron.from_estimator(estimator).to_content())
     network.biases[0] -= network.weights[0] @ centre[:, 0]
     return network
+
+
+def _blend(earlier: Perceptron, latest: Perceptron, share: float) -> Perceptron:
+    """A running mean of the weights, which evens out the jitter of small batches. It keeps their constraints."""
+
+    def mixed(old: list[Array], new: list[Array]) -> list[Array]:
+        return [(1 - share) * a + share * b for a, b in zip(old, new, strict=True)]
+
+    return Perceptron(mixed(earlier.weights, latest.weights), mixed(earlier.biases, latest.biases), latest.activation)
 
 
 def _error(network: Perceptron, inputs: Array, classes: Array, progress: Progress) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Array
 from ..io.model_file import ModelFormat
 from ..io.table import Cells
+from ..language import tr
 from ..perceptron import Perceptron, softmax
 from ..progress import Progress
 from .composite import weighted_mean
@@ -38,6 +39,11 @@ class Encoding:
     def size(self) -> int:
         each = (len(self.scheme.grades) - 1) * (1 + self.real_sites) if self.is_monotone else 1
         return each * len(self.scheme.indicators)
+
+    @property
+    def limits(self) -> Array:
+        """For each input of a monotone network, the limit whose failure it shows, numbered from 0."""
+        return np.arange(self.size) // len(self.scheme.indicators) % (len(self.scheme.grades) - 1)
 
     def inputs(self, values: Array) -> Array:
         """(input, site) for values (indicator, site). Unless the rule is the paper's, none falls as a value worsens."""
@@ -122,7 +128,16 @@ def assess(model: HealthModel, values: Array, progress: Progress) -> Assessment:
     probabilities = model.probabilities(values, progress)
     probabilities[:, by_rule == 0] = np.nan
     limiting = limiting_indicators(scheme, values, grades, rule)
-    return Assessment(scheme, grades, probabilities, likeliest(probabilities), by_rule, limiting)
+    by_network = likeliest(probabilities)
+    if differing := int((by_network != by_rule).sum()):
+        progress.warn(
+            tr(
+                "Rows in which the network's grade differs from the rule's (rule_grade): {count:,} of {rows:,}.",
+                count=differing,
+                rows=len(by_rule),
+            )
+        )
+    return Assessment(scheme, grades, probabilities, by_network, by_rule, limiting)
 
 
 def confusion(expected: Array, found: Array, count: int) -> Array:

@@ -126,7 +126,7 @@ def train(encoding: Encoding, sites: Sites, test_share: float, settings: Setting
     train_set, test_set = (
         (encoding.inputs(values[:, rows]).astype(np.float32), classes[rows]) for rows in (~held, held)
     )
-    fitted = fit(train_set, test_set, encoding.is_monotone, settings, progress.part(0, 0.95))
+    fitted = fit(train_set, test_set, encoding, settings, progress.part(0, 0.95))
     ranges = [[float(row.min()), float(row.max())] if row.size else None for row in (v[~np.isnan(v)] for v in values)]
     record = asdict(settings) | {"samples": len(grades), "test_share": test_share, "ranges": ranges}
     model = HealthModel(encoding, fitted.network, outputs.tolist(), record)

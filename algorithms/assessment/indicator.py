@@ -7,8 +7,6 @@ from dataclasses import asdict, dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ..arrays import Array
 from ..errors import InputError
 from ..io.table import cell_text
@@ -83,14 +81,15 @@ class Indicator:
 
     def check_scale(self, values: Array, progress: Progress, *, typed_in_percent: bool = False) -> None:
         """Stop or warn where shares (0.35) meet percent (35). The smallest and largest value are enough."""
-        present = values[~np.isnan(values)]
+        present = values[values >= 0]
         marks = [abs(mark) for mark in self.edges or [self.minimum, self.maximum] if mark]
-        if not (present.size and marks) or present.min() < 0:
+        if not (present.size and marks):
             return
         low, high = float(present.min()), float(present.max())
-        if 0 < high <= 1 and min(marks) > 1 and 10 <= max(marks) <= 100 and not typed_in_percent:
-            certain = self.percent
-        elif max(marks) <= 1 and low > 1 and 10 * max(marks) < high <= 100:
+        like_percent = min(marks) > 1 and 10 <= max(marks) <= 100
+        if 0 < high <= 1 < max(marks) and (self.percent or like_percent) and not typed_in_percent:
+            certain = self.percent and like_percent
+        elif max(marks) <= 1 and (low > 1 or typed_in_percent) and 10 * max(marks) < high <= 100:
             certain = typed_in_percent and not self.percent
         else:
             return

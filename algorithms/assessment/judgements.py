@@ -24,6 +24,7 @@ from .scheme import Scheme
 MOST_ITEMS = 50
 MOST_JUDGEMENTS = 2_000_000
 _PAIR = re.compile(r"(.+?)(?:[\s_]+vs\.?[\s_]+|(?<![a-z])vs(?![a-z])|对比)(.+)", re.IGNORECASE)
+_NOT_ITEMS = ("fid", "note", "备注", "权重")
 _ROUNDING = math.log(1.12)
 """How far mirror cells may be from reciprocal: 1/9 is often typed as 0.1."""
 
@@ -72,20 +73,29 @@ def read_judgements(table: Table, progress: Progress) -> tuple[list[str], list[A
     what = tr("Cells in the judgements “{table}”", table=table.name)
     check_limit(len(table) * len(table.columns), MOST_JUDGEMENTS, what, tr("Check that it is the right table."))
     pairs = {column: match for column in table.columns if (match := _PAIR.fullmatch(plain(column)))}
+    if items := _matrix_items(table):
+        return [table.name], _matrix_answers(table, items, progress)
     if not pairs:
-        return [table.name], _matrix_answers(table, progress)
+        raise InputError(
+            tr(
+                "“{table}” is neither a square matrix, with the same names in its header and its first column, nor a "
+                "questionnaire, with columns such as “a vs b”. Its columns are {columns}, and its rows {rows}.",
+                table=table.name,
+                columns=listing(table.columns),
+                rows=listing(table.texts(next(iter(table.columns)))),
+            )
+        )
     logs = _Cells(table, list(pairs), progress).logs()
     answers = [
         Answers(match[1].strip(), match[2].strip(), column_logs, column)
         for (column, match), column_logs in zip(pairs.items(), logs, strict=True)
     ]
-    others = [column for column in table.columns if column not in pairs and name_key(column) != "fid"]
+    others = [column for column in table.columns if column not in pairs and name_key(column) not in _NOT_ITEMS]
     names = table.texts(others[0]) if others else [""] * len(table)
     return [name or str(number) for number, name in enumerate(names, 1)], answers
 
 
-def _matrix_answers(table: Table, progress: Progress) -> list[Answers]:
-    items = _matrix_items(table)
+def _matrix_answers(table: Table, items: list[str], progress: Progress) -> list[Answers]:
     check_group_size(Group(table.name, items))
     logs = _Cells(table, items, progress).logs().T
     for index in np.flatnonzero(np.abs(np.diag(logs)) > 1e-9):
@@ -104,31 +114,25 @@ def _matrix_answers(table: Table, progress: Progress) -> list[Answers]:
 
 
 def _matrix_items(table: Table) -> list[str]:
-    """The matrix's columns, in the order of its rows."""
-    for column in list(table.columns)[:2]:
-        items = [table.find(text) for text in table.texts(column)[: MOST_ITEMS + 1]]
-        unused = [name for name in table.columns if name not in (column, *items) and name_key(name) != "fid"]
-        if all(items) and len(set(items)) == len(table) > 1:
-            if unused and any(table.texts(unused[0])) and name_key(unused[0]) not in ("weight", "权重", "note", "备注"):
-                raise InputError(
-                    tr(
-                        "“{table}” has a column “{name}” but no such row. Add the row.",
-                        table=table.name,
-                        name=unused[0],
-                    )
+    """The matrix's columns in the order of its rows, or none if the table is no matrix."""
+    columns = [column for column in table.columns if name_key(column) not in _NOT_ITEMS]
+    if not 1 < len(table) <= len(columns):
+        return []
+    first = table.texts(columns[0])
+    items = list(dict.fromkeys(filter(None, map(table.find, first))))
+    if len(items) < len(table):
+        unnamed_rows = len(columns) == len(table) and re.fullmatch(r"1([.,]0*)?", plain(first[0]))
+        return columns if unnamed_rows and not any(map(_PAIR.fullmatch, columns)) else []
+    for column in columns[1:]:
+        if column not in items:
+            raise InputError(
+                tr(
+                    "“{table}” has a column “{name}” but no such row. Add the row, or remove the column.",
+                    table=table.name,
+                    name=column,
                 )
-            return [str(item) for item in items]
-    if len(table.columns) == len(table) > 1 and plain(table.texts(next(iter(table.columns)))[0]) in ("1", "1.0", "1,0"):
-        return list(table.columns)
-    raise InputError(
-        tr(
-            "“{table}” is neither a square matrix, with the same names in its header and its first column, nor a "
-            "questionnaire, with columns such as “a vs b”. Its columns are {columns}, and its rows {rows}.",
-            table=table.name,
-            columns=listing(table.columns),
-            rows=listing(table.texts(next(iter(table.columns)))),
-        )
-    )
+            )
+    return items
 
 
 class _Cells:

@@ -57,20 +57,27 @@ def mixed_sites(scheme: Scheme, count: int, rule: str, random: np.random.Generat
     size, levels = len(scheme.indicators), len(scheme.grades)
     # Each site has its own mix of grades, from nearly pure to even.
     mix = random.gamma(random.choice([0.15, 0.5, 2], count), size=(levels, count)) + 1e-12
-    # Among many indicators one is nearly always bad, so good sites must be made on purpose.
-    worst = random.integers(1, levels + 1, count)
-    if rule == "worst":
-        mix *= np.arange(levels)[:, None] < np.maximum(worst - (random.random(count) < 0.7), 1)
     steps = np.cumsum(mix / mix.sum(axis=0), axis=0)[:-1]
     grades = np.array([1 + (random.random(count) > steps).sum(axis=0) for _ in range(size)])
     chosen = random.choice(np.flatnonzero(scheme.weights) if rule != "worst" else size, count), np.arange(count)
     if rule == "worst":
-        grades[chosen] = worst
+        grades = _capped(grades, chosen, random.integers(1, levels + 1, count), random)
     gaps = random.random((size, count)) < random.choice([0, 0, 0, 0, 0.15, 0.6], count)
     gaps[chosen] = False
     values = np.array([_values_in(*pair, random) for pair in zip(scheme.indicators, grades, strict=True)])
     values[gaps] = np.nan
     return values, rule_grades(scheme, indicator_grades(scheme, values), rule)
+
+
+def _capped(grades: Array, chosen: tuple[Array, Array], worst: Array, random: np.random.Generator) -> Array:
+    """Sites whose ``chosen`` indicator has the grade ``worst``, and no other a worse one.
+
+    Left to chance, one of many indicators is nearly always bad. A third of the sites are the mildest case of their
+    grade and a third the gravest, because a monotone network that gets both right gets all between them right.
+    """
+    grades = np.choose(random.integers(3, size=len(worst)), [1, np.minimum(grades, worst), worst])
+    grades[chosen] = worst
+    return grades
 
 
 def _values_in(indicator: Indicator, grades: Array, random: np.random.Generator) -> Array:

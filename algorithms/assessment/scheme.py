@@ -16,6 +16,9 @@ from ..progress import Progress
 from .indicator import Indicator
 from .scheme_table import Needs, SchemeTable
 
+_NO_DATA_CODES = (-999, -9999, -99999, -32768)
+"""Graded as numbers, these would give a pollutant the best grade."""
+
 
 class Criterion(NamedTuple):
     name: str
@@ -99,10 +102,25 @@ class Scheme:
         values = np.empty((len(self.indicators), len(table)))
         for indicator, column in zip(self.indicators, values, strict=True):
             progress.check()
-            column[:] = table.numbers(indicator.name, progress)
-            cells = table.columns[table.column(indicator.name)]
-            first = cells[int(np.argmax(column > 0))] if len(table) else ""
-            indicator.check_scale(column, progress, typed_in_percent=plain(str(first)).endswith("%"))
+            column[:] = _observed(indicator, table, progress)
         if empty := int(np.isnan(values).all(axis=0).sum()):
             progress.warn(tr("Rows with no indicator at all, which get no grade or index: {count:,}.", count=empty))
         return values
+
+
+def _observed(indicator: Indicator, table: Table, progress: Progress) -> Array:
+    values = table.numbers(indicator.name, progress)
+    if not values.size:
+        return values
+    typical = table.columns[table.column(indicator.name)][int(np.argmax(values > 0))]
+    indicator.check_scale(values, progress, typed_in_percent=plain(str(typical)).endswith("%"))
+    if min(indicator.edges, default=0) >= 0 and (values < 0).any():
+        lowest = int(np.nanargmin(values))
+        text = tr(
+            "{place}. If that stands for a missing value, empty those cells.", place=table.place(lowest, indicator.name)
+        )
+        if values[lowest] in _NO_DATA_CODES:
+            raise InputError(text)
+        if indicator.edges:
+            progress.warn(text)
+    return values

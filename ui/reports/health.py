@@ -47,9 +47,10 @@ def training_report(report: Report, training: Training) -> None:
         report.heading(tr("Confusion matrix of the held-out samples"))
         _confusion(report, scheme, training.confusion, tr("True grade ↓ Network's grade →"))
     report.heading(tr("Indicator scheme"))
+    grades = range(1, len(scheme.grades) + 1)
     report.table(
         [tr("Indicator"), tr("Weight"), *scheme.grades],
-        ([i.title, i.weight, *map(i.interval_text, range(1, i.grade_count + 1))] for i in scheme.indicators),
+        ([i.title, i.weight, *(i.interval_text(g).replace(" ", "\xa0") for g in grades)] for i in scheme.indicators),
     )
 
 

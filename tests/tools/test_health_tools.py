@@ -1,0 +1,89 @@
+"""Training and applying the river health network, through QGIS."""
+
+import numpy as np
+import pytest
+
+from support import read_csv, write_csv, write_layer
+
+SCHEME = [["indicator", "优", "良 <b>", "差"], ["溶解氧", "≥6", "≥4", ""], ["total P", 0.1, 0.3, ""]]
+
+
+@pytest.fixture
+def scheme(tmp_path):
+    return write_csv(tmp_path / "scheme.csv", SCHEME)
+
+
+@pytest.fixture
+def graded_sites():
+    values = np.random.default_rng(0).uniform([2, 0], [8, 0.5], (200, 2))
+    # Graded by a limit that the scheme does not have.
+    return [["溶解氧", "total P", "class"], *([do, p, "优" if do > 4.5 else 3] for do, p in values.tolist())]
+
+
+@pytest.mark.parametrize(("rule", "low", "high"), [("worst", 0.92, 1), ("paper", 0.1, 0.35)])
+def test_official_classes_of_real_stations(run, shared, tmp_path, rule, low, high):
+    folder = shared / "water_china"
+    model = run("trainhealth", SCHEME=folder / "scheme.csv", RULE=rule, MODEL=tmp_path / "model.json")["MODEL"]
+    rows = read_csv(run("assesshealth", MODEL=model, INPUT=folder / "sites.csv", OUTPUT=tmp_path / "out.csv")["OUTPUT"])
+    assert len(rows) == 578
+    assert low <= np.mean([row["grade"] == row["official_class"] for row in rows]) <= high
+    if rule == "worst":
+        assert np.mean([row["rule_grade"] == row["official_class"] for row in rows]) >= 0.94
+
+
+def test_points_are_graded_coloured_and_reported(run, scheme, tmp_path):
+    from qgis.core import QgsVectorLayer
+
+    training = run("trainhealth", SCHEME=scheme, RULE="worst", MODEL=tmp_path / "m.json", REPORT=tmp_path / "t.html")
+    assert training["ACCURACY"] == 1
+    values = [(6.0, 0.1), (7.0, 0.2), (3.0, None), (None, None)]
+    features = [(f"POINT({n} 5)", {"站": f"s{n}", "溶解氧": do, "Total P": p}) for n, (do, p) in enumerate(values)]
+    given = {"MODEL": training["MODEL"], "INPUT": write_layer(tmp_path / "in.gpkg", features), "LABEL": "站"}
+    run("assesshealth", **given, OUTPUT=tmp_path / "out.gpkg", REPORT=tmp_path / "a.html")
+    layer = QgsVectorLayer(str(tmp_path / "out.gpkg"))
+    found = [
+        (f["grade"] or "", f["limiting"] or "", f["n_missing"], f.geometry().asPoint().x()) for f in layer.getFeatures()
+    ]
+    assert found == [("优", "", 0, 0), ("良 <b>", "total P", 0, 1), ("差", "溶解氧", 1, 2), ("", "", 2, 3)]
+    assert [category.value() for category in layer.renderer().categories()][:3] == SCHEME[0][1:]
+    for name, words in (("t.html", "Confusion matrix"), ("a.html", "溶解氧 (差)")):
+        page = (tmp_path / name).read_text(encoding="utf-8")
+        assert words in page and "<b>" not in page and page.count("<figure>") == 2
+
+
+def test_real_sites_beat_the_rule_whatever_their_order(run, scheme, graded_sites, tmp_path):
+    models = []
+    for rows in (graded_sites, [graded_sites[0], *graded_sites[:0:-1]]):
+        sites = write_csv(tmp_path / "in.csv", rows)
+        results = run("trainhealth", SCHEME=scheme, INPUT=sites, GRADE="class", MODEL=tmp_path / "model.json")
+        models.append((tmp_path / "model.json").read_bytes())
+    assert results["ACCURACY"] > 0.9
+    assert "never give it" in results.log
+    assert models[0] == models[1]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"TEST_SHARE": 0}, {"HIDDEN": "1", "EPOCHS": 1}, {"SAMPLES": 10, "TEST_SHARE": 0.9}, {"RULE": "paper", "GOAL": 0}],
+)
+def test_extreme_settings_still_give_a_model_and_report(run, scheme, tmp_path, settings):
+    settings = {"SAMPLES": 300, "EPOCHS": 30} | settings
+    results = run("trainhealth", SCHEME=scheme, **settings, MODEL=tmp_path / "m.json", REPORT=tmp_path / "t.html")
+    assert (results["ACCURACY"] is None) == (settings.get("TEST_SHARE") == 0)
+    empty = write_csv(tmp_path / "in.csv", [["site", "溶解氧", "total P"], ["a", "--", "--"]])
+    run("assesshealth", MODEL=results["MODEL"], INPUT=empty, OUTPUT=tmp_path / "out.csv", REPORT=tmp_path / "a.html")
+    assert read_csv(tmp_path / "out.csv")[0]["grade"] == ""
+
+
+def test_bad_training_input(refused, scheme, graded_sites, tmp_path):
+    def message(rows=None, **parameters):
+        sites = {"INPUT": write_csv(tmp_path / "in.csv", rows), "GRADE": "class"} if rows else {}
+        return refused("trainhealth", SCHEME=scheme, MODEL=tmp_path / "model.json", **sites | parameters)
+
+    assert "row 202, column “class” holds “0”" in message([*graded_sites, [5, 0.1, 0]])
+    assert "at least 10 sites" in message(graded_sites[:5])
+    assert "GRADE" in message(graded_sites, GRADE="")
+    assert "whole numbers" in message(HIDDEN="10,0")
+    assert "limit of" in message(HIDDEN="5000,5000")
+    assert "limit of" in message(SAMPLES=2_000_000_000)
+    assert not (tmp_path / "model.json").exists()

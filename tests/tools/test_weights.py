@@ -1,0 +1,238 @@
+"""AHP, entropy weights, the composite index, graded indicators and templates, through QGIS."""
+
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support import box, read_csv, write_csv, write_layer
+
+SCHEME = [
+    ["indicator", "criterion", "weight", "good", "fair", "poor"],
+    ["clean", "quality", 0.4, "≥80", "≥60", ""],
+    ["ph", "", 0.2, "7.8~8.5", "6.8~8.8", ""],
+    ["tide", "灾害", 0.4, 100, 1000, ""],
+]
+SITES = [["site", "clean", "ph", "tide"], ["a", 90, 8, 0], ["b", 50, 9.5, 2000], ["c", 80, 9, "--"], ["d", "", "", ""]]
+
+
+@pytest.fixture
+def table(tmp_path):
+    return lambda name, rows, **options: write_csv(tmp_path / f"{name}.csv", rows, **options)
+
+
+@pytest.fixture
+def result(run, tmp_path):
+    """The rows of a tool's OUTPUT, with the run's results as ``.results``."""
+
+    def rows(tool, **parameters):
+        rows.results = run(tool, OUTPUT=tmp_path / f"{tool}.csv", **parameters)
+        return read_csv(rows.results["OUTPUT"])
+
+    return rows
+
+
+def numbers(rows, column="weight"):
+    return [float(row[column] or "nan") for row in rows]
+
+
+def matrix(third, sixth, half="1/2"):
+    return [["", "a", "b", "c"], ["a", 1, half, sixth], ["b", 2, 1, third], ["c", 6, 3, 1]]
+
+
+def test_saatys_published_weights(result, shared):
+    rows = result("ahpweights", INPUT=shared / "ahp" / "drinks.csv")
+    assert numbers(rows) == pytest.approx([0.177, 0.019, 0.042, 0.116, 0.190, 0.129, 0.327], abs=5e-4)
+    assert result.results["CONSISTENCY_RATIO"] == pytest.approx(0.022, abs=5e-4)
+
+
+def test_every_matrix_against_ahpy(result, shared):
+    expected = read_csv(shared / "ahp" / "expected_ahpy.csv")
+    for name in {row["matrix"] for row in expected}:
+        path = next((shared / "ahp").glob(f"*{name}.csv"))
+        found = {row["indicator"]: row for row in result("ahpweights", INPUT=path)}
+        for row in (row for row in expected if row["matrix"] == name):
+            assert float(found[row["item"]]["weight"]) == pytest.approx(float(row["weight_ahpy"]), abs=1e-4)
+            assert result.results["CONSISTENCY_RATIO"] == pytest.approx(float(row["cr_ahpy_saaty2005"]), abs=2e-4)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        matrix("1/3", "1/6"),
+        matrix("0.33", "0.17", "0.5"),
+        matrix("0,33", "１／６", "½"),
+        matrix("", "", ""),
+        matrix("3-Jan", "6-Jan", "2-Jan"),
+        matrix("1月3日", "1月6日", "1月2日"),
+        matrix("2027/01/03", "2027/01/06", "2027/01/02"),
+        matrix("46390", "46393", "46389"),
+        matrix("01. Mrz", "01. Jun", "01. Feb"),
+        matrix("01/03/2027", "01/06/2027", "01/02/2027"),
+        [["item", "a", "b", "c"], ["a", "", "1/2", "1/6"], ["b", "", "", "1/3"], ["c", "", "", ""]],
+        [["item", "C", "A", "B"], ["a", "1/6", 1, "1/2"], ["b", "1/3", 2, 1], ["c", 1, 6, 3]],
+        [row[1:] for row in matrix("1/3", "1/6")],
+        [["TS/VS ratio" if cell == "a" else cell for cell in row] for row in matrix("1/3", "1/6")],
+        [["expert", "a vs b", "c VS a", "b vs. c"], ["one", "3-Jan", 4, "1/9"], ["two", "3/4", 9, 1]],
+    ],
+)
+def test_ways_to_type_the_same_judgements(result, table, rows):
+    assert numbers(result("ahpweights", INPUT=table("in", rows))) == pytest.approx([1 / 9, 2 / 9, 6 / 9])
+    assert result.results["CONSISTENCY_RATIO"] == pytest.approx(0, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        (matrix("3", "1/6"), "row 3, column “c” holds “3”, but"),
+        (matrix("0", "1/6"), "row 3, column “c” holds “0”"),
+        (matrix("1/0", "1/6"), "row 3, column “c” holds “1/0”"),
+        (matrix("more", "1/6"), "row 3, column “c” holds “more”"),
+        (matrix("3-Jan", "1-Jun"), "made a date"),
+        (matrix("1/3", "1/6")[:3], "no such row"),
+        ([["", "a", "b"], ["a", 2, 3], ["b", "1/3", 1]], "with itself"),
+        ([["x", "y"], [5, 6]], "neither a square matrix"),
+        ([["a vs b", "b vs c"], [2, 3]], "“a vs c”"),
+        ([["a vs b", "b vs a"], [2, 3]], "repeats a pair"),
+        ([["expert", "a vs b"], ["one", ""]], "no judgements"),
+    ],
+)
+def test_bad_judgements(refused, table, rows, words):
+    assert words in refused("ahpweights", INPUT=table("in", rows), OUTPUT="memory:")
+
+
+def test_the_planted_judgement_is_named(result, table, tmp_path):
+    weights = dict(zip("abcde", [8, 4, 2, 2, 1], strict=True))
+    answers = {f"{a} vs {b}": weights[a] / weights[b] for a, b in combinations(weights, 2)} | {"b vs e": "1/4"}
+    result("ahpweights", INPUT=table("in", [answers, answers.values()]), REPORT=tmp_path / "report.html")
+    assert result.results["CONSISTENCY_RATIO"] > 0.1
+    for text in (result.results.log, (tmp_path / "report.html").read_text(encoding="utf-8")):
+        assert "“b vs e” is 1/4, where the other judgements imply 4." in text
+
+
+def test_a_hundred_questionnaires_over_two_levels(run, result, refused, table, tmp_path):
+    scheme = table("scheme", [["indicator", "criterion"], ["a", "水 质"], ["b", ""], ["c", ""], ["d", "life"]])
+    header = list(result("tabletemplate", KIND="questionnaire", SCHEME=scheme)[0])
+    assert header == ["expert", "水 质 vs life", "a vs b", "a vs c", "b vs c"]
+    answers = [[f"e{n}", [1, 9][n % 2], 2, "" if n < 5 else 2, 1] for n in range(100)]
+    given = {"INPUT": table("in", [header, *answers, ["<b>", 1, 9, "1/9", 9]]), "SCHEME": scheme}
+    rows = result("ahpweights", **given, MAX_CR=0.1, EXPERTS=tmp_path / "e.csv", REPORT=tmp_path / "report.html")
+    assert numbers(rows) == pytest.approx([0.375, 0.1875, 0.1875, 0.25])
+    assert [row["used"] for row in read_csv(tmp_path / "e.csv")] == ["1"] * 100 + ["0"]
+    assert "&lt;b&gt;" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "SCHEME" in refused("ahpweights", INPUT=given["INPUT"], OUTPUT="memory:")
+    given["INPUT"] = table("in", [header, ["only", 1, 9, "1/9", 9]])
+    assert "MAX_CR" in refused("ahpweights", **given, MAX_CR=0.1, OUTPUT="memory:")
+
+
+@pytest.mark.parametrize("size", [9, 18, 50])
+def test_random_index_is_that_of_random_matrices(size):
+    from ecogauge.algorithms.assessment.ahp import random_index
+
+    scale = np.log([*(1 / np.arange(2, 10)), *range(1, 10)])
+    upper = np.triu(np.random.default_rng(0).choice(scale, (20_000 // size, size, size)), 1)
+    largest = np.linalg.eigvals(np.exp(upper - upper.swapaxes(1, 2))).real.max(axis=1).mean()
+    assert random_index(size) == pytest.approx((largest - size) / (size - 1), rel=0.015)
+
+
+def test_reference_entropy_weights(result, table, shared):
+    scheme = table(
+        "s", [["indicator", "direction"], *([name, "+"] for name in ("phosphate", "nitrogen", "cod", "oil"))]
+    )
+    rows = result("indicatorweights", INPUT=shared / "marine_china_ohi" / "clean_waters.csv", SCHEME=scheme)
+    assert numbers(rows) == pytest.approx([0.248296, 0.493156, 0.085995, 0.172553], abs=1e-6)
+
+
+def test_combined_weights_by_hand(result, refused, table, tmp_path):
+    sites = table("in", [["a", "b", "c"], [0, 1, 5], [0, 1, 5], [0, 3, 5], [1, 3, 5]])
+    scheme = table("s", [["指标", "方向", "权重"], ["a", "+", 1], ["b", "-", ""], ["c", "+", ""]])
+    given = {"INPUT": sites, "SCHEME": scheme}
+    ahp = table("ahp", [["indicator", "weight"], ["C", 0.5], ["b", 0.4], ["a", 0.1]])
+    rows = result("indicatorweights", **given, AHP=ahp, AHP_SHARE=0.25, REPORT=tmp_path / "report.html")
+    assert numbers(rows, "weight_entropy") == pytest.approx([2 / 3, 1 / 3, 0])
+    assert numbers(rows, "weight_ahp") == pytest.approx([0.1, 0.4, 0.5])
+    assert numbers(rows) == pytest.approx([0.525, 0.35, 0.125])
+    again = {"INPUT": sites, "SCHEME": table("again", [rows[0], *(row.values() for row in rows)])}
+    assert numbers(result("indicatorweights", **again, COMBINE="product")) == pytest.approx([1 / 3, 2 / 3, 0])
+    short = table("ahp", [["indicator", "weight"], ["a", 1]])
+    assert "one weight for each" in refused("indicatorweights", **given, AHP=short, OUTPUT="memory:")
+    one_row = table("in", [["a", "b", "c"], [1, 2, 3]])
+    assert "No indicator differs" in refused("indicatorweights", INPUT=one_row, SCHEME=scheme, OUTPUT="memory:")
+
+
+@pytest.mark.parametrize("name", ["memory:", "weighted.csv", "weighted.gpkg", "weighted.xlsx"])
+def test_a_weighted_scheme_grades_as_before(run, result, table, tmp_path, name):
+    given = {"INPUT": table("in", SITES), "SCHEME": table("scheme", SCHEME)}
+    before = result("gradeindicators", **given)
+    weighted = run("indicatorweights", **given, OUTPUT=name if ":" in name else tmp_path / name)["OUTPUT"]
+    assert result("gradeindicators", **given | {"SCHEME": weighted}) == before
+
+
+def test_composite_index_by_hand(result, table, tmp_path):
+    given = {"INPUT": table("in", SITES), "SCHEME": table("scheme", SCHEME, encoding="gb18030", delimiter=";")}
+    rows = result("compositeindex", **given, LABEL="site", TIME="site", REPORT=tmp_path / "report.html")
+    third = (0.4 * 0.75 + 0.2 * 0.5) / 0.6
+    assert numbers(rows, "index") == pytest.approx([1, 0, third, np.nan], nan_ok=True)
+    assert numbers(rows, "index_灾害") == pytest.approx([1, 0, np.nan, np.nan], nan_ok=True)
+    assert numbers(rows, "n_missing") == [0, 0, 1, 3]
+    assert "depends on the other rows" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_fixed_ends_make_the_index_independent_of_other_rows(result, table):
+    scheme = table("s", [["indicator", "direction", "min", "max"], ["a", "+", 0, 10], ["b", "-", 0, 4]])
+    rows = [["a", "b"], [2, 1], [50, -3], [7, 9]]
+    assert numbers(result("compositeindex", INPUT=table("in", rows), SCHEME=scheme), "index") == [0.475, 1, 0.35]
+    assert numbers(result("compositeindex", INPUT=table("in", rows[:2]), SCHEME=scheme), "index") == [0.475]
+
+
+def test_one_row_is_scaled_by_its_grades(result, table):
+    rows = result("compositeindex", INPUT=table("in", [SITES[0], ["a", 70, 8, 5000]]), SCHEME=table("s", SCHEME))
+    assert numbers(rows, "index") == pytest.approx([0.4])
+    assert "same in every row" in result.results.log
+
+
+def test_graded_indicators(result, table):
+    rows = result("gradeindicators", INPUT=table("in", SITES), SCHEME=table("scheme", SCHEME))
+    assert [row["clean_grade"] for row in rows] == ["good", "poor", "good", ""]
+    assert [row["worst_grade"] for row in rows] == ["good", "poor", "poor", ""]
+    assert numbers(rows, "clean_p2") == pytest.approx([0, 0, 0.5, np.nan], nan_ok=True)
+    rows = result("gradeindicators", INPUT=table("in", SITES), SCHEME=table("scheme", SCHEME), GRADING="distance")
+    assert (rows[2]["clean_grade"], float(rows[2]["clean_p2"])) == ("good", 1)
+    assert "follows the limits" in result.results.log
+
+
+@pytest.mark.parametrize(("tool", "column"), [("gradeindicators", "worst_grade"), ("compositeindex", "index")])
+def test_polygons_keep_their_shape_and_open_coloured(run, table, tmp_path, tool, column):
+    from qgis.core import QgsVectorLayer
+
+    features = [(box(n, 0, 1, 1), {"clean": 90.0 - 40 * n, "ph": 8.0, "tide": 0.0}) for n in range(2)]
+    sites = write_layer(tmp_path / "in.gpkg", features)
+    layer = QgsVectorLayer(run(tool, INPUT=sites, SCHEME=table("s", SCHEME), OUTPUT=tmp_path / "out.gpkg")["OUTPUT"])
+    assert [feature.geometry().area() for feature in layer.getFeatures()] == [900, 900]
+    assert layer.renderer().classAttribute().strip('"') == column
+
+
+def test_bad_observations_name_the_row_and_cell(refused, table):
+    given = {"SCHEME": table("scheme", SCHEME), "OUTPUT": "memory:"}
+    message = refused("gradeindicators", INPUT=table("in", [row[:3] for row in SITES]), **given)
+    assert "no column for “tide” (row 4 of the scheme)" in message
+    message = refused("compositeindex", INPUT=table("in", [*SITES, ["e", "9O", 8, 0]]), **given)
+    assert "row 6, column “clean” holds “9O”" in message
+    message = refused("gradeindicators", INPUT=table("in", [*SITES, ["e", 90, 8, -9999]]), **given)
+    assert "row 6, column “tide” holds “-9999”" in message
+
+
+@pytest.mark.parametrize(("kind", "pairs"), [("river", 6 + 10 + 1 + 3 + 28), ("marine", 3 + 3 + 3 + 1)])
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_scheme_templates_are_schemes(run, result, table, tmp_path, kind, pairs, suffix):
+    scheme = run("tabletemplate", KIND=kind, OUTPUT=tmp_path / f"scheme.{suffix}")["OUTPUT"]
+    assert len(result("tabletemplate", KIND="questionnaire", SCHEME=scheme)[0]) == 1 + pairs
+    names = [row["indicator"] for row in result("tabletemplate", KIND=kind)]
+    graded = result("gradeindicators", INPUT=table("in", [names, [8] * len(names)]), SCHEME=scheme)[0]
+    assert graded["worst_grade"] == {"river": "sick", "marine": "poor"}[kind]
+
+
+def test_the_fertility_template_holds_the_limits(result):
+    assert result("tabletemplate", KIND="fertility")[0]["attribute"] == "organic_matter"
+    assert "0.75" in Path(result.results["OUTPUT"]).read_text(encoding="utf-8")
