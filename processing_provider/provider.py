@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import importlib
 import pkgutil
+import sys
 from collections.abc import Iterator
+from types import ModuleType
 
 from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
@@ -61,9 +62,15 @@ def study_classes() -> list[type[Study]]:
 
 
 def _classes(group: str, base: type) -> Iterator[type]:
-    package = importlib.import_module(f".{group}", __package__)
+    package = _imported(f"{__package__}.{group}")
     for found in pkgutil.iter_modules(package.__path__):
-        module = importlib.import_module(f".{found.name}", package.__name__)
+        module = _imported(f"{package.__name__}.{found.name}")
         for value in vars(module).values():
             if isinstance(value, type) and issubclass(value, base) and value.__module__ == module.__name__:
                 yield value
+
+
+def _imported(name: str) -> ModuleType:
+    # QGIS unloads only the modules that pass through __import__. Any other would outlive an upgrade.
+    __import__(name)
+    return sys.modules[name]

@@ -123,7 +123,8 @@ def _written(item: Map | Table, folder: Path, progress: Progress) -> QgsMapLayer
 def _add(project: QgsProject, group: QgsLayerTreeGroup, layer: QgsMapLayer) -> None:
     name = layer.name()
     if name == "dem":
-        layer.setRenderer(QgsHillshadeRenderer(layer.dataProvider(), 1, 315, 65))
+        layer.setRenderer(QgsHillshadeRenderer(layer.dataProvider(), 1, 315, 30))
+        layer.setOpacity(0.55)
         layer.setBlendMode(QPainter.CompositionMode.CompositionMode_Multiply)
     elif name == "townships":
         outline = QgsFillSymbol.createSimple({"style": "no", "outline_color": "#44403c", "outline_width": "0.3"})

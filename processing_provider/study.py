@@ -92,12 +92,14 @@ class Study(QgsProcessingModelAlgorithm):
     def initAlgorithm(self, configuration: Any = None) -> None:
         self.setName(self.TITLE)
         self.setGroup("EcoGauge")
+        self.setOutputGroup(self.TITLE)
         self.setHelpContent({"ALG_DESC": "\n\n".join(self.HELP), "SHORT_DESCRIPTION": self.HELP.purpose})
         self._results: dict[str, tuple[str, str]] = {}
         self._needed: list[str] = []
         self.build()
         self.setParameterOrder([parameter.name() for parameter in self.parameterDefinitions()])
-        self.setOutputOrder([source for _, source in self._results.values()])
+        # The last in this order is loaded on top.
+        self.setOutputOrder([source for _, source in reversed(self._results.values())])
         self.updateDestinationParameters()
         self._arrange_results()
 
@@ -127,6 +129,6 @@ class Study(QgsProcessingModelAlgorithm):
 
 
 def _placed(component: QgsProcessingModelComponent, place: Place) -> Any:
-    component.setPosition(QPointF(150 + 330 * place[0], 50 + 60 * place[1]))
-    component.setSize(QSizeF(260, 30))
+    component.setPosition(QPointF(170 + 390 * place[0], 50 + 60 * place[1]))
+    component.setSize(QSizeF(310, 30))
     return component

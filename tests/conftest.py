@@ -41,3 +41,11 @@ def shared():
     if not qgis_setup.SHARED_DATA.is_dir():
         pytest.skip("needs ../shared/data")
     return qgis_setup.SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def sample(qgis, tmp_path_factory):
+    """The folder of the sample study. It has been moved since it was written, and has Chinese in its path."""
+    folder = tmp_path_factory.mktemp("sample")
+    qgis_setup.run_tool("samplestudy", OUTPUT=folder / "first")
+    return (folder / "first").rename(folder / "示例 study")

@@ -78,11 +78,15 @@ def run_tool(tool, feedback=None, **parameters):
 @cache
 def command_line_environment():
     """The environment of a profile in which ``qgis_process`` has the plugin enabled."""
+    return profile_with(lambda plugins: (plugins / "ecogauge").symlink_to(ROOT, target_is_directory=True))
+
+
+def profile_with(install):
+    """The environment of a new profile, in whose plugins folder ``install(folder)`` has put the plugin."""
     environment = os.environ | new_profile()
-    plugins = Path(environment["QGIS_CUSTOM_CONFIG_PATH"]) / "plugins"
-    plugins.mkdir()
-    (plugins / "ecogauge").symlink_to(ROOT, target_is_directory=True)
-    environment["QGIS_PLUGINPATH"] = str(plugins)
+    plugins = Path(environment["QGIS_CUSTOM_CONFIG_PATH"]) / "profiles" / "default" / "python" / "plugins"
+    plugins.mkdir(parents=True)
+    install(plugins)
     subprocess.run(["qgis_process", "plugins", "enable", "ecogauge"], env=environment, capture_output=True, check=True)
     return environment
 

@@ -18,7 +18,8 @@ class MarineStudy(Study):
         ),
         tr(
             "Observations with a column for each indicator, an indicator scheme in the same units, and a "
-            "questionnaire of pairwise comparisons. “Table template” writes both. Needs “Install libraries”."
+            "questionnaire of pairwise comparisons. “Table template” writes the last two to start from. "
+            "Needs “Install libraries”."
         ),
         tr(
             "Each row gets its likeliest grade and each grade's probability (p1 is the best). The composite index "
