@@ -59,9 +59,16 @@ class Simulation:
         """Land by (from, to) among the movable cells."""
 
     def ranks_on(self, cells: Array, progress: Progress) -> Array:
-        """The ranked rule's scores on a map that has changed since the start."""
+        """The ranked rule's scores on a map that has changed since the start.
+
+        They are averaged with the scores at the start. Simulated change is less sure than observed change,
+        and by itself it would draw each step to the last one's edge.
+        """
         ranks = self._surveyor.ranks(self._with_gaps_filled(cells), self.unchanged(cells), progress).ranks
         self._apply_scenario(ranks, 1 / SHARPNESS, progress)
+        for now, at_start in zip(ranks, self.ranks, strict=True):
+            progress.check()
+            np.copyto(now, (now >> 1) + (at_start >> 1) + (now & 1), where=now > 0)
         return ranks
 
     def chances_on(self, cells: Array, wanted: Array, progress: Progress) -> Array:

@@ -21,9 +21,7 @@ class ChangeAnalysis(Tool):
     TAGS = tr("transition matrix, markov, cross-tabulation, change map, demand, area, trend")
     HELP = Help(
         tr("Maps and tabulates the transitions between two class maps, and projects class areas by a Markov chain."),
-        tr(
-            "Two class maps with the same codes, and their years. Without a target year, the trend runs one interval on."
-        ),
+        tr("Two class maps with the same codes, and their years. Without a target year, it looks one interval ahead."),
         tr(
             "A code of the change map is the two class codes side by side: 13 is a change from 1 to 3. Areas are true "
             "km². The demand table can be edited and given to “Simulate”."
