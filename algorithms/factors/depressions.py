@@ -27,18 +27,49 @@ class _Passes(NamedTuple):
     """The height in the upper 32 bits, then the cell and its direction, so that no two are equal."""
 
 
-def open_depressions(flow: Flow, heights: Array, progress: Progress) -> Array:
-    """Lead a way out of every depression. Returns the cells at which the ways leave their level floors."""
-    basins, count = _basins(flow, progress.part(0, 0.3))
-    if count == 1:
-        return np.zeros(0, int)
-    passes = flow.by_parts(lambda part: _lowest_passes(flow, heights, basins, part), progress.part(0.3, 0.7))
-    cells, directions = np.divmod(_spanning_tree(passes, count, progress.part(0.7, 1)) & 0xFFFFFFFF, 8)
-    across = cells + flow.offsets[directions]
-    tree = scipy.sparse.coo_array((np.ones(count - 1), (basins[cells], basins[across])), (count, count))
-    _, spills_into = scipy.sparse.csgraph.breadth_first_order(tree.tocsr(), 0, directed=False)
-    forwards = spills_into[basins[cells]] == basins[across]
-    return _reverse(flow, np.where(forwards, cells, across), np.where(forwards, directions, directions ^ 1), progress)
+class Depressions:
+    """The basins of a flow, and the pass by which each but the first is left: a cell in it and a direction."""
+
+    def __init__(self, flow: Flow, heights: Array, progress: Progress) -> None:
+        self._flow, self._heights = flow, heights
+        self._basins, count = _basins(flow, progress.part(0, 0.3))
+        passes = flow.by_parts(lambda part: _lowest_passes(flow, heights, self._basins, part), progress.part(0.3, 0.7))
+        cells, directions = np.divmod(_spanning_tree(passes, count, progress.part(0.7, 1)) & 0xFFFFFFFF, 8)
+        across = cells + flow.offsets[directions]
+        here, there = self._basins[cells], self._basins[across]
+        tree = scipy.sparse.csr_array((np.ones(count - 1), (here, there)), (count, count))
+        self._spills_into = scipy.sparse.csgraph.breadth_first_order(tree, 0, directed=False)[1].clip(0)
+        forwards = self._spills_into[here] == there
+        self._cells, self._directions = (
+            np.where(forwards, cells, across),
+            np.where(forwards, directions, directions ^ 1),
+        )
+
+    def filled(self, progress: Progress) -> Array:
+        """The heights with each depression full of water, up to the highest pass on its way out."""
+        levels, onward = np.full(len(self._spills_into), -np.inf, np.float32), self._spills_into
+        across = self._cells + self._flow.offsets[self._directions]
+        levels[self._basins[self._cells]] = np.fmax(self._heights[self._cells], self._heights[across])
+        while onward.any():
+            progress.check()
+            levels, onward = np.maximum(levels, levels[onward]), onward[onward]
+        filled = self._heights.copy()
+        self._flow.by_parts(
+            lambda part: np.maximum(filled[part], levels.take(self._basins[part]), out=filled[part]), progress
+        )
+        return filled
+
+    def open(self, progress: Progress) -> Array:
+        """Turn round the flow from each pass down to its basin's level floor. Returns the cells reached there."""
+        flow, cells, directions, ends = self._flow, self._cells, self._directions, [self._cells[:0]]
+        while cells.size:
+            progress.check()
+            old, below = flow.directions[cells], flow.below(cells)
+            flow.directions[cells] = directions
+            arrived = old == UNDRAINED
+            ends.append(cells[arrived])
+            cells, directions = below[~arrived], old[~arrived] ^ 1
+        return np.concatenate(ends)
 
 
 def _basins(flow: Flow, progress: Progress) -> tuple[Array, int]:
@@ -83,7 +114,7 @@ def _lowest_passes(flow: Flow, heights: Array, basins: Array, part: slice) -> _P
 
 def _spanning_tree(passes: list[_Passes], count: int, progress: Progress) -> Array:
     """The keys of the minimum spanning tree, by Borůvka's method: every group joins over its lowest pass."""
-    chosen = []
+    chosen = [np.zeros(0, np.int64)]
     while count > 1:
         lowest, groups = np.full(count, _NO_PASS), np.arange(count)
         for first, second, keys in passes:
@@ -107,16 +138,3 @@ def _spanning_tree(passes: list[_Passes], count: int, progress: Progress) -> Arr
             passes[index] = _Passes(first.take(between), second.take(between), keys.take(between))
         count = int(stays.sum())
     return np.concatenate(chosen)
-
-
-def _reverse(flow: Flow, cells: Array, directions: Array, progress: Progress) -> Array:
-    """Give the cells these directions, and turn round their old ways down. Returns where those ended."""
-    ends = []
-    while cells.size:
-        progress.check()
-        old, below = flow.directions[cells], flow.below(cells)
-        flow.directions[cells] = directions
-        arrived = old == UNDRAINED
-        ends.append(cells[arrived])
-        cells, directions = below[~arrived], old[~arrived] ^ 1
-    return np.concatenate(ends)

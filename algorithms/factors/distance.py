@@ -209,7 +209,7 @@ def _quartered(parents: _Candidates, blocks: _Blocks, segments: Array) -> _Candi
 
     middle, along, half_length = np.split(segments.take(parents.segments, axis=1), [len(centres), -1])
     away = per_pair(centres.reshape(len(centres), -1).take(quarters, axis=1)) - middle[:, None]
-    away -= along[:, None] * np.clip(np.einsum("iqp,ip->qp", away, along), -half_length, half_length)
+    away -= along[:, None] * np.minimum(np.maximum(np.einsum("iqp,ip->qp", away, along), -half_length), half_length)
     distance = _length(away)
     away /= distance + np.float32(1e-20)
     # Positive floats sort as their bits do, so one minimum finds both the distance and its place.
@@ -217,7 +217,8 @@ def _quartered(parents: _Candidates, blocks: _Blocks, segments: Array) -> _Candi
     nearest = np.minimum.reduceat(keys, starts, axis=1) & 0xFFFFFFFF
     least, radius = distance.take(nearest), radii.take(quarters)
     away -= per_pair(away.reshape(len(away), -1).take(nearest, axis=1))
-    gain = np.minimum(_length(away) + per_pair(radius / (2 * least + np.float32(1e-10))), 2) * per_pair(radius)
+    reach = per_pair(radius)
+    gain = np.minimum(_length(away) * reach + per_pair(radius**2 / (2 * least + np.float32(1e-10))), 2 * reach)
     keep = distance <= per_pair(np.where(exists, least, np.float32(-np.inf))) + gain
     counts = np.add.reduceat(keep, starts, axis=1, dtype=np.intp)
     kept = np.tile(parents.segments, 4).compress(keep.ravel())
@@ -232,7 +233,7 @@ def _equal_counts(found: _Candidates) -> Iterator[tuple[Array, Array, Array]]:
         alike = np.flatnonzero(sizes == size)
         count = found.counts[alike].max()
         # At most 1,000 blocks keep each matrix product off OpenBLAS's own threads.
-        step = int(np.clip(3000 // count, 1, 1000))
+        step = min(6000 // count + 1, 1000)
         for batch in np.split(alike, range(step, len(alike), step)):
             places = starts[batch] + np.minimum(np.arange(count)[:, None], found.counts[batch] - 1)
             yield found.rows[batch], found.columns[batch], found.segments[places]
@@ -246,5 +247,5 @@ def _squared_distances(blocks: _Blocks, rows: Array, columns: Array, segments: _
     at_cells = np.moveaxis(at_corners, 1, -1).astype(np.float32, order="C") @ blocks.weights
     beyond = np.abs(at_cells[0], out=at_cells[0])
     beyond -= segments.half_length[kept][..., None]
-    np.maximum(beyond, 0, out=beyond)
+    np.maximum(beyond, np.zeros_like(beyond[0]), out=beyond)  # Against a scalar it takes four times as long.
     return np.einsum("a...,a...->...", at_cells, at_cells).min(axis=0)

@@ -19,8 +19,9 @@ from ..io.threads import run_in_threads
 from ..io.tiles import write_tiles
 from ..language import tr
 from ..progress import Progress
-from .depressions import open_depressions
+from .depressions import Depressions
 from .flow import OUTSIDE, STEPS, UNDRAINED, Flow
+from .level_ground import tilt_for, tilt_level_ground
 
 MOST_CELLS = 200_000_000
 _FEW_CELLS = 500
@@ -41,12 +42,20 @@ def flow_of(dem: Aligned, progress: Progress) -> Flow:
         raise InputError(tr("“{name}” has no differences in height. Give an elevation model.", name=dem.raster.label))
     _bridge_holes(flow, heights, progress)
     ground = Ground(dem.grid)
-    run_in_threads(lambda window: _descend(flow, heights, ground, window), dem.grid.strips(), progress.part(0.1, 0.3))
-    flow.by_parts(lambda part: _leave_at_edges(flow, heights, part), progress.part(0.3, 0.35))
-    exits = flow.by_parts(lambda part: _flat_exits(flow, heights, part), progress.part(0.35, 0.4))
-    _cross_flats(flow, heights, np.concatenate(exits), progress)
-    _cross_flats(flow, heights, open_depressions(flow, heights, progress.part(0.4, 1)), progress)
+    if tilt := tilt_for(heights):
+        _flow_downhill(flow, heights, ground, progress.part(0.1, 0.2))
+        filled = Depressions(flow, heights, progress.part(0.2, 0.4)).filled(progress.part(0.4, 0.45))
+        tilt_level_ground(flow, heights, filled, tilt, progress.part(0.45, 0.55))
+        del filled
+    _flow_downhill(flow, heights, ground, progress.part(0.55, 0.65))
+    _cross_flats(flow, heights, flow.exits(flow.directions == UNDRAINED, heights, progress.part(0.65, 0.7)), progress)
+    _cross_flats(flow, heights, Depressions(flow, heights, progress.part(0.7, 1)).open(progress), progress)
     return flow
+
+
+def _flow_downhill(flow: Flow, heights: Array, ground: Ground, progress: Progress) -> None:
+    run_in_threads(lambda window: _descend(flow, heights, ground, window), ground.grid.strips(), progress.part(0, 0.8))
+    flow.by_parts(lambda part: _leave_at_edges(flow, heights, part), progress.part(0.8, 1))
 
 
 def _bridge_holes(flow: Flow, heights: Array, progress: Progress) -> None:
@@ -61,8 +70,8 @@ def _bridge_holes(flow: Flow, heights: Array, progress: Progress) -> None:
     holes = np.zeros(flow.size, bool)
     holes[cells] = True
     around = np.concatenate([(near := cells + offset)[~holes[near]] for offset in flow.offsets[:8]])
-    for ring, direction in flow.spread(np.unique(around), lambda cells, _: holes[cells], progress):
-        heights[ring], holes[ring] = heights[ring + flow.offsets[direction]], False
+    for ring, direction in flow.spread(np.unique(around), holes, None, progress):
+        heights[ring] = heights[ring + flow.offsets[direction]]
     progress.info(tr("{count:,} cells in holes of the DEM are bridged with the nearest heights.", count=len(cells)))
 
 
@@ -91,22 +100,9 @@ def _leave_at_edges(flow: Flow, heights: Array, part: slice) -> None:
         flow.directions[part][np.flatnonzero(stuck & np.isnan(heights[flow.beside(part, direction)]))] = direction
 
 
-def _flat_exits(flow: Flow, heights: Array, part: slice) -> Array:
-    """The drained cells that have an undrained neighbour on their level."""
-    exits = np.zeros(part.stop - part.start, bool)
-    for direction in range(8):
-        around = flow.beside(part, direction)
-        exits |= (flow.directions[around] == UNDRAINED) & (heights[around] == heights[part])
-    return part.start + np.flatnonzero(exits & (flow.directions[part] < UNDRAINED))
-
-
 def _cross_flats(flow: Flow, heights: Array, exits: Array, progress: Progress) -> None:
     """Lead undrained cells to the nearest of the exits that they can reach on the level."""
-
-    def is_open(cells: Array, origins: Array) -> Array:
-        return (flow.directions.take(cells) == UNDRAINED) & (heights.take(cells) == heights.take(origins))
-
-    for cells, direction in flow.spread(exits, is_open, progress):
+    for cells, direction in flow.spread(exits, flow.directions == UNDRAINED, heights, progress):
         flow.directions[cells] = direction
 
 

@@ -47,21 +47,42 @@ class Flow:
         """The neighbours in one direction of a range of cells."""
         return slice(part.start + self.offsets[direction], part.stop + self.offsets[direction])
 
-    def spread(
-        self, front: Array, is_open: Callable[[Array, Array], Array], progress: Progress
-    ) -> Iterator[tuple[Array, int]]:
-        """Grow outwards from ``front`` in rings, yielding the cells reached and their direction back.
+    def exits(self, waiting: Array, levels: Array, progress: Progress) -> Array:
+        """The cells that are not waiting, but have a waiting neighbour on their level."""
 
-        ``is_open(cells, origins)`` tells which cells may be entered. The caller must close those yielded.
+        def find(part: slice) -> Array:
+            found = np.zeros(part.stop - part.start, bool)
+            for direction in range(8):
+                around = self.beside(part, direction)
+                found |= waiting[around] & (levels[around] == levels[part])
+            return part.start + np.flatnonzero(found & ~waiting[part])
+
+        return np.concatenate(self.by_parts(find, progress))
+
+    def enter(self, front: Array, waiting: Array, levels: Array | None = None) -> list[tuple[Array, int]]:
+        """The waiting neighbours of ``front``, on the same level if levels are given, by their direction back.
+
+        They then wait no longer.
         """
+        ring = []
+        for direction, offset in enumerate(self.offsets[:8]):
+            cells = front + offset
+            cells = cells.compress(waiting.take(cells))
+            if levels is not None:
+                cells = cells.compress(levels.take(cells) == levels.take(cells - offset))
+            waiting[cells] = False
+            ring.append((cells, direction ^ 1))
+        return ring
+
+    def spread(
+        self, front: Array, waiting: Array, levels: Array | None, progress: Progress
+    ) -> Iterator[tuple[Array, int]]:
+        """As ``enter``, ring after ring, so that each cell is reached by a shortest way."""
         while front.size:
             progress.check()
-            ring = []
-            for direction in range(8):
-                cells = front + self.offsets[direction]
-                ring.append(cells.compress(is_open(cells, front)))
-                yield ring[-1], direction ^ 1
-            front = np.concatenate(ring)
+            ring = self.enter(front, waiting, levels)
+            yield from ring
+            front = np.concatenate([cells for cells, _ in ring])
 
 
 def ends_of(pointers: Array, progress: Progress) -> Array:

@@ -155,7 +155,7 @@ class Raster:
             if self._nodata is None or not float(self._nodata).is_integer():
                 return np.zeros(stored.shape, bool)
             return np.asarray(stored == int(self._nodata))
-        missing = np.abs(stored) > _LARGEST_VALUE
+        missing = np.asarray((stored > _LARGEST_VALUE) | (stored < -_LARGEST_VALUE))
         if self._nodata is not None and abs(self._nodata) <= _LARGEST_VALUE:
             missing |= stored == stored.dtype.type(self._nodata)
         return missing

@@ -45,17 +45,16 @@ class RasterOutput:
 
     def encode(self, values: Array) -> Array:
         """Values with NaN for missing, as they are stored: (band, row, column)."""
-        stored: Array = np.where(np.isnan(values), values.dtype.type(self.nodata), values).astype(
-            self.dtype, copy=False
-        )
-        return stored.reshape(-1, *values.shape[-2:])
+        if (missing := np.isnan(values)).any():
+            values = np.where(missing, values.dtype.type(self.nodata), values)
+        return np.ascontiguousarray(values, self.dtype).reshape(-1, *values.shape[-2:])
 
     @contextmanager
-    def open(self, grid: Grid, progress: Progress) -> Iterator[gdal.Dataset]:
-        """A GeoTIFF to fill. Other formats cannot all be written in parts, so they are copied from it."""
+    def open(self, grid: Grid, progress: Progress, rows: int | None = None) -> Iterator[gdal.Dataset]:
+        """A GeoTIFF to fill in strips of ``rows``. Other formats cannot all be written so, and are copied from it."""
         tiff = self.path if self._driver == "GTiff" else self.path.with_name(self.path.name + ".part")
         with gdal_calls(cannot_write(self.path.name)):
-            dataset = self._create(tiff, grid)
+            dataset = self._create(tiff, grid, grid.strips(rows)[0].height)
             try:
                 yield dataset
                 dataset.FlushCache()
@@ -69,9 +68,11 @@ class RasterOutput:
         if tiff != self.path:
             tiff.unlink()
 
-    def _create(self, path: Path, grid: Grid) -> gdal.Dataset:
+    def _create(self, path: Path, grid: Grid, rows: int) -> gdal.Dataset:
         # Classes shrink twentyfold at little cost; compressing measures takes longer than computing them.
         options = ["BIGTIFF=IF_SAFER", "INTERLEAVE=BAND", "PHOTOMETRIC=MINISBLACK"]
+        # Blocks as high as a strip are written once, and read back several times faster than single rows.
+        options += [f"BLOCKYSIZE={rows}"]
         options += ["COMPRESS=DEFLATE", "ZLEVEL=1"] if self.legend is not None else []
         stored_type = gdal_array.NumericTypeCodeToGDALTypeCode(self.dtype)
         dataset = gdal.GetDriverByName("GTiff").Create(

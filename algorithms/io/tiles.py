@@ -54,7 +54,7 @@ def write_tiles(
 
     windows, missing = grid.strips(rows), 0
     with ExitStack() as stack:
-        datasets = [stack.enter_context(output.open(grid, progress)) for output in wanted.values()]
+        datasets = [stack.enter_context(output.open(grid, progress, rows)) for output in wanted.values()]
         strips = stack.enter_context(closing(in_threads(encoded, windows, progress)))
         for window, strip in zip(windows, strips, strict=True):
             missing += strip[0].missing
