@@ -14,7 +14,7 @@ from .surface import Validation, for_each_sample
 from .tiling import MOST_PAIRS, NODES, TOLERANCE, Tile, lattice, sum_of_squares
 
 USUAL_NEIGHBOURS = 12
-MOST_AT_ONCE = 50_000
+MOST_AT_ONCE = 20_000
 _TOUCHING = 1e-20
 """In m². Keeps a cell on a sample from dividing by 0."""
 

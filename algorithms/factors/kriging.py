@@ -26,7 +26,8 @@ from .tiling import MOST_PAIRS, PRODUCT_NODES, TOLERANCE, Lattice, Tile, even_la
 from .variogram import FEWEST_TO_FIT, Request, Variogram, empirical_variogram, fit_variograms, steadied
 
 USUAL_NEIGHBOURS = 24
-MOST_AT_ONCE = 3000
+MOST_AT_ONCE = 2000
+"""Solving for more would keep a cancel waiting for over a second."""
 _MARGIN = 0.35
 """Samples within this many sides of a tile are always near: a short range could slip between its nodes."""
 _FINE_STEP = 6

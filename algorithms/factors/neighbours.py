@@ -17,6 +17,7 @@ from ..language import tr
 from ..limits import check_limit
 from ..progress import Progress
 from .samples import Samples
+from .tiling import squared_between
 
 ALL_UP_TO = 1000
 """Unless told otherwise, all samples are used if there are no more than this."""
@@ -79,7 +80,8 @@ def search(samples: Samples, count: int, points: Array, cells: Array) -> Iterato
         complete = (distances[:, -1] >= distances[:, count - 1] + 2 * radii) | (listed == len(samples))
         if complete.any():
             around = samples.positions.T[:, candidates[complete]] - centres[:, complete]
-            yield _choose(cells[complete], candidates[complete], _squared(offsets[:, complete], around), count)
+            squared = squared_between(offsets[:, complete], around)
+            yield _choose(cells[complete], candidates[complete], squared, count)
         cells = cells[~complete].reshape(-1, max(1, cells.shape[1] // 4))
 
 
@@ -103,13 +105,6 @@ def others_nearest(samples: Samples, count: int, part: slice) -> tuple[Array, Ar
     """Distances and indices of some samples' nearest other samples, as (sample, neighbour)."""
     distances, indices = samples.tree.query(samples.positions[part], count + 1)
     return distances[:, 1:], indices[:, 1:]
-
-
-def _squared(cells: Array, candidates: Array) -> Array:
-    """|a − b|² = |a|² − 2ab + |b|², as one product. Both are (axis, block, item), from the block's centre."""
-    left = [*cells, (cells**2).sum(axis=0), np.ones(cells.shape[1:])]
-    right = [*(-2 * candidates), np.ones(candidates.shape[1:]), (candidates**2).sum(axis=0)]
-    return np.stack(left, axis=1).transpose(0, 2, 1) @ np.stack(right, axis=1)
 
 
 def _choose(cells: Array, candidates: Array, squared: Array, count: int) -> Blocks:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -44,21 +44,21 @@ class Method(Protocol):
         """Indices of cells with their (band, cell) results. The arrays are (axis or covariate, cell)."""
 
 
-class Mask(NamedTuple):
+class Mask:
     """Polygons outside which the estimate is replaced by a value, which may be NaN."""
 
-    shapes: Sequence[ogr.Geometry | None]
-    outside: float
-
-    @classmethod
-    def on(cls, grid: Grid, shapes: Sequence[ogr.Geometry | None], outside: float) -> Mask:
-        left, bottom, right, top = grid.bounds
-        boxes = (shape.GetEnvelope() for shape in shapes if shape is not None)
-        if not any(
-            west < right and east > left and south < top and north > bottom for west, east, south, north in boxes
-        ):
+    def __init__(self, grid: Grid, shapes: Sequence[ogr.Geometry | None], outside: float) -> None:
+        self._shapes, self._outside = [shape for shape in shapes if shape is not None], outside
+        self._boxes = np.array([shape.GetEnvelope() for shape in self._shapes]).T
+        if not self._overlapping(grid):
             raise InputError(tr("No polygon of MASK overlaps the grid. Check its selection and its CRS."))
-        return cls(shapes, outside)
+
+    def apply(self, values: Array, grid: Grid) -> None:
+        values[burn(self._overlapping(grid), grid) == 0] = self._outside
+
+    def _overlapping(self, grid: Grid) -> list[ogr.Geometry]:
+        (left, bottom, right, top), (west, east, south, north) = grid.bounds, self._boxes
+        return list(compress(self._shapes, (west < right) & (east > left) & (south < top) & (north > bottom)))
 
 
 class Validation(NamedTuple):
@@ -138,7 +138,7 @@ def write_surface(
             result[:, strip.off_globe] = np.nan
         _pin_samples(result, method.samples, grid.part(window))
         if mask is not None:
-            result[0, burn(mask.shapes, grid.part(window)) == 0] = mask.outside
+            mask.apply(result[0], grid.part(window))
         return list(result)
 
     write_tiles(compute, grid, outputs, progress, rows=min(side, max(BLOCK, _STRIP_CELLS // grid.width)))

@@ -127,6 +127,10 @@ class Tile:
 
     def squared(self, positions: Array, dtype: DTypeLike = np.float64) -> Array:
         """Squared distances in m² from all cells to samples, as (row, sample, column)."""
+        if len(self.axes) == 3:
+            cells = np.stack(self.axes)
+            origin = cells[:, :1, :1]
+            return np.abs(squared_between(positions.T[:, None] - origin, cells - origin), dtype=dtype)
         differences = (a - b[:, None, None] for a, b in zip(self.axes, positions.T, strict=True))
         # Each sample's cells lie together in memory, which gives NumPy long loops.
         return sum_of_squares(differences, dtype).transpose(1, 0, 2)
@@ -138,6 +142,16 @@ class Tile:
 def sum_of_squares(differences: Iterable[Array], dtype: DTypeLike = np.float64) -> Array:
     """Differences are taken in float64 whatever ``dtype`` is, since coordinates have many digits."""
     return reduce(np.add, (np.square(difference, dtype=dtype) for difference in differences))
+
+
+def squared_between(first: Array, second: Array) -> Array:
+    """|a − b|² = |a|² − 2ab + |b|² as one product: (axis, batch, a) and (axis, batch, b) give (batch, a, b).
+
+    Digits are lost unless the origin is close by, and a distance of 0 may come out just below it.
+    """
+    left = [*first, (first**2).sum(axis=0), np.ones(first.shape[1:])]
+    right = [*(-2 * second), np.ones(second.shape[1:]), (second**2).sum(axis=0)]
+    return np.stack(left, axis=1).transpose(0, 2, 1) @ np.stack(right, axis=1)
 
 
 def tile_side(cells: int, samples: int) -> int:

@@ -59,7 +59,7 @@ class InverseDistance(Tool):
         outside, mask = inputs.optional_number("OUTSIDE_VALUE"), None
         if inputs.given("MASK"):
             shapes = geometries(inputs.table("MASK"), ground.grid.crs, progress)
-            mask = Mask.on(ground.grid, shapes, math.nan if outside is None else outside)
+            mask = Mask(ground.grid, shapes, math.nan if outside is None else outside)
         elif outside is not None:
             raise InputError(tr("OUTSIDE_VALUE is set, but there is no MASK. Give the polygons, or clear the value."))
         idw = Idw(samples, inputs.number("POWER"), inputs.optional_integer("NEIGHBOURS"), progress)

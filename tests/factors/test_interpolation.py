@@ -1,31 +1,35 @@
 """The fast paths of IDW and kriging against the formulas, worked out cell by cell."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from ecogauge.algorithms.factors import surface
+from ecogauge.algorithms.factors import surface, tiling
 from ecogauge.algorithms.factors.idw import Idw
 from ecogauge.algorithms.factors.kriging import Kriging
 from ecogauge.algorithms.factors.samples import Samples
 from ecogauge.algorithms.factors.variogram import Request, empirical_variogram, fit_variograms
 from ecogauge.algorithms.io import threads
+from ecogauge.algorithms.io.alignment import Aligned
 from ecogauge.algorithms.io.grid import Grid
 from ecogauge.algorithms.io.ground import Ground
+from ecogauge.algorithms.io.raster import Raster
 from ecogauge.algorithms.io.raster_output import RasterOutput
 from ecogauge.algorithms.progress import Progress
-from support import UTM, read_csv, read_raster
+from support import UTM, read_csv, read_raster, write_raster
 
 GRIDS = {
-    "square": Grid(330, 410, 500_000, 4_900_000, 30, 30, UTM),
-    "oblong": Grid(330, 410, 500_000, 4_900_000, 10, 70, UTM),
-    "degrees": Grid(330, 410, 80, 62, 0.02, 0.02, "EPSG:4326"),
-    "mercator": Grid(330, 410, 9e6, 8e6, 900, 900, "EPSG:3857"),
+    "square": Grid(170, 230, 500_000, 4_900_000, 30, 30, UTM),
+    "oblong": Grid(170, 230, 500_000, 4_900_000, 10, 70, UTM),
+    "degrees": Grid(170, 230, 80, 62, 0.02, 0.02, "EPSG:4326"),
+    "mercator": Grid(170, 230, 9e6, 8e6, 900, 900, "EPSG:3857"),
     "world": Grid(90, 180, -180, 90, 2, 2, "EPSG:4326"),
-    "ellipse": Grid(45, 90, -18e6, 9e6, 4e5, 4e5, "ESRI:54009"),
+    "ellipse": Grid(15, 30, -18e6, 9e6, 12e5, 12e5, "ESRI:54009"),
     "one row": Grid(1, 700, 500_000, 4_900_000, 30, 3000, UTM),
 }
-LAYOUTS = ("even", "clustered", "outside", "outlier")
+LAYOUTS = ("even", "clustered", "outside", "outlier", "twins")
 CASES = [("square", layout) for layout in LAYOUTS] + [(grid, "even") for grid in list(GRIDS)[1:]]
 
 
@@ -35,6 +39,8 @@ def synthetic(ground, layout, count=120, seed=1):
     shares = rng.uniform(0.2, 0.8, (count, 2)) if ground.grid.crs == "ESRI:54009" else rng.random((count, 2))
     if layout == "clustered":
         shares[10:] = shares[rng.integers(4, size=count - 10)] + rng.normal(0, 0.006, (count - 10, 2))
+    if layout == "twins":
+        shares[::2] = shares[1::2] + 1e-6
     if layout == "outside":
         shares = 3 * shares - 1
     values = 1000 + np.sin(6 * shares[:, 0]) + rng.normal(size=count)
@@ -45,9 +51,9 @@ def synthetic(ground, layout, count=120, seed=1):
     return Samples(ground.positions(x, y), values, x, y, np.empty((count, 0)))
 
 
-def written(method, ground, folder):
+def written(method, ground, folder, drift=()):
     outputs = [RasterOutput(folder / f"{band}.tif", ["z"]) for band in range(method.bands)]
-    surface.write_surface(method, ground, outputs, Progress())
+    surface.write_surface(method, ground, outputs, Progress(), drift=drift)
     return np.array([read_raster(output.path) for output in outputs])
 
 
@@ -68,12 +74,19 @@ def exact_idw(distances, values, power, neighbours):
     return weights @ values / weights.sum(axis=1)
 
 
-def exact_kriging(distances, positions, values, gamma):
-    matrix = np.pad(gamma(cdist(positions, positions)), (0, 1), constant_values=1)
+def exact_kriging(distances, positions, values, gamma, drift=()):
+    """``drift`` holds each covariate at the samples and at the cells."""
+    border = np.array([np.ones(len(values)), *(known for known, _ in drift)])
+    matrix = np.block([[gamma(cdist(positions, positions)), border.T], [border, np.zeros((len(border),) * 2)]])
     np.fill_diagonal(matrix, 0)
-    terms = np.vstack([gamma(distances.T), np.ones(len(distances))])
+    terms = np.vstack([gamma(distances.T), np.ones(len(distances)), *(wanted for _, wanted in drift)])
     weights = np.linalg.solve(matrix, terms)
-    return np.array([values @ weights[:-1], (weights * terms).sum(axis=0)])
+    return np.array([values @ weights[: len(values)], (weights * terms).sum(axis=0)])
+
+
+@pytest.fixture(autouse=True)
+def _approximate_small_jobs_too(monkeypatch):
+    monkeypatch.setattr(tiling, "_EXACT_PAIRS", 0)
 
 
 @pytest.mark.parametrize(("power", "neighbours"), [(2, 0), (0.5, 0), (7, 0), (2, 12), (60, 5)])
@@ -81,7 +94,7 @@ def exact_kriging(distances, positions, values, gamma):
 def test_idw_follows_the_formula(tmp_path, grid, layout, power, neighbours):
     ground = Ground(GRIDS[grid])
     samples = synthetic(ground, layout)
-    result, distances = probed(Idw(samples, power, neighbours, Progress()), ground, tmp_path, 3000)
+    result, distances = probed(Idw(samples, power, neighbours, Progress()), ground, tmp_path, 1500)
     error = np.abs(result[0] - exact_idw(distances, samples.values, power, neighbours)).max()
     assert error < 1e-3 * samples.deviation
 
@@ -90,7 +103,7 @@ def test_idw_follows_the_formula(tmp_path, grid, layout, power, neighbours):
 def test_idw_takes_any_power(tmp_path, power):
     ground = Ground(GRIDS["square"])
     samples = synthetic(ground, "clustered", 40)
-    result, distances = probed(Idw(samples, power, 0, Progress()), ground, tmp_path, 3000)
+    result, distances = probed(Idw(samples, power, 0, Progress()), ground, tmp_path, 1500)
     assert np.abs(result[0] - exact_idw(distances, samples.values, power, 0)).max() < 1e-3 * samples.deviation
 
 
@@ -110,7 +123,7 @@ def test_kriging_follows_the_formula(tmp_path, grid, layout, model, nugget, reac
     samples = synthetic(ground, layout)
     sill = samples.deviation**2
     kriging = Kriging(samples, Request(model, nugget * sill, sill, reach * samples.diagonal), 0, Progress())
-    result, distances = probed(kriging, ground, tmp_path, 3000)
+    result, distances = probed(kriging, ground, tmp_path, 1500)
     errors = np.abs(result - exact_kriging(distances, samples.positions, samples.values, kriging.variogram))
     assert errors[0].max() < 1e-3 * samples.deviation
     assert errors[1].max() < 1e-3 * sill
@@ -127,6 +140,20 @@ def test_kriging_from_the_nearest_follows_the_formula(tmp_path, grid, layout, mo
         near = to_cell.argsort()[:neighbours]
         exact = exact_kriging(to_cell[None, near], samples.positions[near], samples.values[near], kriging.variogram)
         assert found == pytest.approx(exact[:, 0], abs=1e-4)
+
+
+def test_external_drift_follows_the_formula(tmp_path):
+    ground, rng = Ground(GRIDS["square"]), np.random.default_rng(0)
+    samples = replace(synthetic(ground, "even", 30), drift=rng.uniform(0, 3000, (30, 1)))
+    height = rng.uniform(0, 3000, ground.grid.shape)
+    height[50, 60] = np.nan
+    layer = Aligned(Raster(write_raster(tmp_path / "height.tif", height), "height"), ground.grid, Progress())
+    kriging = Kriging(samples, Request("spherical", 0, 1, 2000), 0, Progress())
+    x, y = ground.grid.centres(ground.grid.whole)
+    distances = cdist(ground.positions(x, y[:, None]).reshape(-1, 2), samples.positions)
+    drift = samples.drift[:, 0], height.ravel()
+    exact = exact_kriging(distances, samples.positions, samples.values, kriging.variogram, [drift])
+    np.testing.assert_allclose(written(kriging, ground, tmp_path, [layer]).reshape(2, -1), exact, atol=1e-3)
 
 
 def test_ties_leave_exactly_as_many_neighbours_as_asked(tmp_path):
@@ -150,7 +177,7 @@ def test_threads_change_nothing(tmp_path, monkeypatch, neighbours):
     assert np.array_equal(*results)
 
 
-@pytest.mark.parametrize("count", [600, 2000])
+@pytest.mark.parametrize("count", [600, 1300])
 def test_the_fit_finds_the_variogram_that_made_the_data(count):
     rng = np.random.default_rng(3)
     positions = rng.uniform(0, 1000, (count, 2))

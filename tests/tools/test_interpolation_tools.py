@@ -110,7 +110,7 @@ def test_five_stations_give_a_surface_through_them(run, job, tool, tmp_path):
     results = run(tool, **job, NAME="<b>雨量", REPORT=tmp_path / "report.html")
     values = read_raster(results["OUTPUT"])
     assert [values[row, column] for row, column, _ in STATIONS] == [value for *_, value in STATIONS]
-    assert 9 < values.min() and values.max() < 52
+    assert values.min() > 9 and values.max() < 52
     dataset = gdal.Open(results["OUTPUT"])
     assert dataset.GetRasterBand(1).GetDescription() == "<b>雨量"
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
