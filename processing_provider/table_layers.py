@@ -168,7 +168,7 @@ class TableLayer:
 
     def _with_edits(self, table: Table, shown: Table, ids: list[int]) -> Table:
         """The file's cells, with those that the user has changed or added in QGIS."""
-        names = {name: shown.find(name) for name in table.columns}
+        names = {name: shown.find(name) or "" for name in table.columns}
         if not all(names.values()):
             raise InputError(
                 tr(
@@ -201,7 +201,7 @@ class TableLayer:
         fields = {field.name(): field for field in self.source.fields()} if attributes else {}
         columns = {}
         for index, name in enumerate(fields):
-            cells = []
+            cells: list[Any] = []
             for start in range(0, len(rows), _BLOCK):
                 self._progress.check()
                 block = list(map(itemgetter(index), rows[start : start + _BLOCK]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +24,14 @@ from ..algorithms import limits
 from ..algorithms.errors import InputError
 from ..algorithms.io import xlsx
 from ..algorithms.io.gdal_calls import cannot_write
-from ..algorithms.io.table import Table
+from ..algorithms.io.table import Shapes, Table
 from ..algorithms.io.table_output import output_values, write_xlsx
 from ..algorithms.language import listing, tr
 from ..algorithms.progress import Progress
 
 _TO_QT = {datetime.date: QDate, datetime.datetime: QDateTime, datetime.time: QTime}
+_SPREADSHEET_ROWS = {"XLSX": xlsx.ROWS - 1, "ODS": 100_000}
+"""GDAL writes an ODS file in one step, which cannot be cancelled."""
 _SHAPEFILE_NAME_BYTES = 10
 _BATCH = 5000
 
@@ -81,10 +84,13 @@ def write_vector_file(table: Table, path: Path, progress: Progress) -> None:
     options = QgsVectorFileWriter.SaveVectorOptions()
     options.driverName = QgsVectorFileWriter.driverForExtension(path.suffix[1:].lower())
     options.fileEncoding = "UTF-8"
-    spreadsheet = options.driverName in ("XLSX", "ODS")
+    spreadsheet = options.driverName in _SPREADSHEET_ROWS
     _check_format(table, path, options.driverName, progress)
     if options.driverName == "XLSX":
         return write_xlsx(table, path, progress)
+    if options.driverName in ("ESRI Shapefile", "SQLite") and not table.shapes:
+        # Without a geometry type there would be no .shp file, and no table that QGIS lists.
+        table = replace(table, shapes=Shapes([None] * len(table), int(Qgis.WkbType.Point), ""))
     features = Features(table, progress, with_shapes=not spreadsheet)
     if spreadsheet:
         options.layerName = "Sheet1"
@@ -96,17 +102,29 @@ def write_vector_file(table: Table, path: Path, progress: Progress) -> None:
         str(path), features.fields, features.kind, features.crs, QgsCoordinateTransformContext(), options
     )
     try:
+        if writer.hasError() == QgsVectorFileWriter.WriterError.ErrAttributeCreationFailed:
+            raise _unsuitable(path)
         if writer.hasError():
             raise InputError(f"{cannot_write(path.name)} ({writer.errorMessage()})")
         features.add_to(writer, path.name)
     finally:
         del writer  # Only this closes the file.
+    if not path.exists():
+        raise _unsuitable(path)
+
+
+def _unsuitable(path: Path) -> InputError:
+    return InputError(
+        tr("The format of “{name}” cannot hold this table. Save it as .gpkg, .geojson, .xlsx or .csv.", name=path.name)
+    )
 
 
 def _check_format(table: Table, path: Path, driver: str, progress: Progress) -> None:
-    if driver in ("XLSX", "ODS"):
+    if driver in _SPREADSHEET_ROWS:
         what = tr("Rows in the spreadsheet “{name}”", name=path.name)
-        limits.check_limit(len(table), xlsx.ROWS - 1, what, tr("Save it as CSV or GeoPackage."))
+        limits.check_limit(len(table), _SPREADSHEET_ROWS[driver], what, tr("Save it as CSV or GeoPackage."))
+    if driver.startswith("MapInfo") and not "".join(table.columns).isascii():
+        raise _unsuitable(path)
     long = [name for name in table.columns if len(name.encode()) > _SHAPEFILE_NAME_BYTES]
     if driver == "ESRI Shapefile" and long:
         progress.warn(

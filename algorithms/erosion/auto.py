@@ -64,7 +64,7 @@ class _Process:
         self._same_group = (samples.groups[:, None] == samples.groups).astype(float)
         deviations = samples.x.std(axis=1)
         # Two rows are then about 0.7 spreads apart, however many predictors there are.
-        spreads = 2 * np.sqrt(max(1, np.count_nonzero(deviations))) * np.where(deviations > 0, deviations, 1)
+        spreads = 2 * np.sqrt(np.count_nonzero(deviations) or 1) * np.where(deviations > 0, deviations, 1)
         logs = np.log(spreads if spread is None else np.full(len(spreads), spread))
         self.expected = np.append(logs, [_LOG_NOISE, _LOG_NOISE])
         self._bounds = [(log - 4, log + 5) if spread is None else (log, log) for log in logs] + [(-16, 5)] * 2

@@ -124,7 +124,10 @@ def _holds_units(header: Row, row: Row, below: list[Row]) -> bool:
     numeric = set().union(*map(_numeric_columns, below))
     own = {index for index, cell in enumerate(row) if cell != header[index] and name_key(cell) not in _UNITS_LABELS}
     units = {index for index in own if _UNIT.fullmatch(row[index].strip()) and not is_missing(row[index])}
-    return bool(units & numeric) and own <= numeric | units and not _numeric_columns(row) & own
+    only_dashes = not own and len(numeric) < len(header) and all(row[index].strip() == "-" for index in numeric)
+    return bool(numeric and only_dashes) or (
+        bool(units & numeric) and own <= numeric | units and not _numeric_columns(row) & own
+    )
 
 
 def _header_position(rows: list[Row]) -> int:

@@ -15,7 +15,7 @@ from functools import cache, partial
 from html import escape
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element, XMLPullParser, fromstring
+from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, fromstring
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from ..errors import InputError
@@ -54,7 +54,7 @@ class Workbook:
         self.hidden = {sheet.get("name") for sheet in sheets if sheet.get("state", "visible") != "visible"}
         from_1904 = any(each.get("date1904") in ("1", "true") for each in book.iter(self._ns + "workbookPr"))
         self._epoch = datetime.datetime(1904, 1, 1) if from_1904 else _EPOCH
-        strings = self._elements(by_kind["sharedStrings"], "si") if "sharedStrings" in by_kind else ()
+        strings = self._elements(by_kind["sharedStrings"], "*") if "sharedStrings" in by_kind else ()
         self._strings = [self._text(item) for item in strings]
         self._formats = self._number_formats(fromstring(archive.read(by_kind["styles"]))) if "styles" in by_kind else {}
 
@@ -62,7 +62,7 @@ class Workbook:
         """Every row from the first, all of one width. A cell merged down several rows is repeated in each."""
         rows: list[tuple[str, ...]] = []
         width = 1
-        for element in self._elements(self.sheets[sheet], "row", "mergeCell"):
+        for element in self._elements(self.sheets[sheet], f"*/{self._ns}sheetData", f"*/{self._ns}mergeCells"):
             if "ref" in element.attrib:
                 _fill_down(rows, element.attrib["ref"])
                 continue
@@ -75,7 +75,8 @@ class Workbook:
 
     def holds_table(self, sheet: str, columns: int) -> bool:
         """Whether two rows have at least so many filled cells."""
-        rows = (self._row(row, calculated=False) for row in self._elements(self.sheets[sheet], "row"))
+        elements = self._elements(self.sheets[sheet], f"*/{self._ns}sheetData")
+        rows = (self._row(row, calculated=False) for row in elements)
         wide = (row for row in rows if sum(map(bool, row)) >= columns)
         return bool(next(wide, None) and next(wide, None))
 
@@ -119,16 +120,21 @@ class Workbook:
         )
         return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
 
-    def _elements(self, part: str, *names: str) -> Iterator[Element]:
-        tags, parser = {self._ns + name for name in names}, XMLPullParser(["end"])
+    def _elements(self, part: str, *parents: str) -> Iterator[Element]:
+        """The children of the elements at these paths. Those of the first are let go as soon as they are read."""
+        builder = TreeBuilder()
+        # Opening an element first gives a hold on the tree while it grows.
+        top, parser = builder.start("top", {}), XMLParser(target=builder)
         with self._archive.open(part) as file:
-            while block := file.read(16_384):
+            while block := file.read(4096):
                 self._progress.check()
                 parser.feed(block)
-                for element in [event[-1] for event in parser.read_events() if event[-1].tag in tags]:
-                    yield element
-                    element.clear()
+                for parent in top.findall(parents[0]):
+                    yield from parent[:-1]
+                    del parent[:-1]
         parser.close()
+        for path in parents:
+            yield from top.findall(f"{path}/*")
 
     def _number_formats(self, styles: Element) -> dict[str | None, Callable[[str], str]]:
         """How to show the numbers of each cell style."""

@@ -32,6 +32,7 @@ TEXT_FORMS = {
     "full width": CLEAN.replace("1234.5", "１２３４．５").replace("-3", "－３").encode(),
     "percent signs": CLEAN.replace(",35,", ",35%,").replace(",60,", ",60％,").encode(),
     "units": f"{HEAD}\n,(mm),%,-\n{BODY}".encode(),
+    "dashes for units": f"{HEAD}\n,-,-,-\n{BODY}".encode(),
     "two header rows": f"站点,气象,,\n,降雨量,cover,2010\n{BODY}".encode(),
     "statistics and a note": (CLEAN + "平均,1148.7,46.9,1.66\n最大值,2100,80,8\n注：合成数据,仅供测试\n").encode(),
     "european total": (EUROPEAN + "Summe;4.594,75;187,5;6,625\n").encode(),
@@ -290,11 +291,18 @@ def test_gbk_shapefiles(check, tmp_path, declared):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "ods", "gpkg", "shp", "geojson", "fgb", "sqlite", "gml"])
-def test_output_formats(run, check, model, tmp_path, suffix):
-    source = points(tmp_path / "t.gpkg", "GPKG", [])
+@pytest.mark.parametrize("with_points", [True, False])
+def test_output_formats(run, check, model, tmp_path, suffix, with_points):
+    source = points(tmp_path / "t.gpkg", "GPKG", []) if with_points else tmp_path / "clean.csv"
     run("predicterosiontable", MODEL=model, INPUT=source, OUTPUT=tmp_path / f"结果 1.{suffix}")
     for row in check(tmp_path / f"结果 1.{suffix}"):
         assert float(row["predicted_input"]) == pytest.approx(float(row["predicted"]), rel=1e-14)
+
+
+@pytest.mark.parametrize("suffix", ["dxf", "tab"])
+def test_formats_that_would_lose_columns_are_refused(refused, model, tmp_path, suffix):
+    source = points(tmp_path / "t.gpkg", "GPKG", [])
+    assert "cannot hold" in refused("predicterosiontable", MODEL=model, INPUT=source, OUTPUT=tmp_path / f"o.{suffix}")
 
 
 def test_text_stays_text_and_numbers_stay_whole_in_xlsx(run, predict, model, tmp_path):
