@@ -129,7 +129,7 @@ def _landsat(band: Raster, role: str, progress: Progress) -> Scaling | None:
     scene, satellite, level, collection, _ = matches[0].groups()
     number = _LANDSAT_BANDS[role][int(satellite) >= 8]
     named = {int(match[5]) for match in matches if match[5]}
-    if named and number not in named:
+    if named and number not in named and len(band.data_bands) == 1:
         raise InputError(
             tr(
                 "“{name}” is band {found}, but {role} is band {number} on Landsat {satellite}. Choose that band.",

@@ -92,6 +92,6 @@ def _horn(heights: Array) -> tuple[Array, Array]:
 def _rise_beside_gaps(around: Array) -> Array:
     """Horn's sum along the second axis of (3, 3, cell) heights, from the steps whose two ends are present."""
     steps = np.diff(around, axis=1)
-    weights = ~np.isnan(steps) * np.float32([1, 2, 1])[:, None, None]
+    weights = ~np.isnan(steps) * np.array([1, 2, 1], np.float32)[:, None, None]
     with np.errstate(invalid="ignore"):
         return 8 * np.nansum(steps * weights, axis=(0, 1)) / weights.sum(axis=(0, 1))
