@@ -63,16 +63,19 @@ def _tables(folder, names, scheme, model):
 def _maps(folder, names, model):
     peers = {name: _peer_rate(name, folder / "network.bif", names) for name in ("pyagrum", "pgmpy")}
     rows = []
-    for shape, holes in (((500, 500), False), (SHAPE, True), (SHAPE, False)):
+    for shape, holes in (((500, 500), ""), (SHAPE, "patches"), (SHAPE, "single cells"), (SHAPE, "")):
         rasters = []
         for seed, name in enumerate(names):
             values = 15 + 7 * smooth_field(shape, 60, seed)
-            values[holes & (smooth_field(shape, 40, seed + 8) > 1.3)] = np.nan
+            if holes:
+                noise = np.random.default_rng(seed).standard_normal(shape, np.float32)
+                values[(smooth_field(shape, 40, seed + 8) if holes == "patches" else noise) > 1.28] = np.nan
             rasters.append(write_raster(folder / f"{name}.tif", values))
         files = {"MODEL": model, "RASTERS": rasters, "OUTPUT": folder / "grade.tif", "PROBABILITY": folder / "p.tif"}
         taken = tool_seconds("mapnetwork", 2, **files)
         ratios = [f"{values.size / taken / rate:,.0f}× {rate:,.0f}/s" if rate else "missing" for rate in peers.values()]
-        rows.append([f"{shape[0]} × {shape[1]}{', 10% gaps' * holes}", taken, f"{values.size / taken:,.0f}", *ratios])
+        cells = f"{shape[0]} × {shape[1]}{holes and ', 10% gaps in '}{holes}"
+        rows.append([cells, taken, f"{values.size / taken:,.0f}", *ratios])
     above_idle, _ = tool_megabytes("mapnetwork", **files)
     show(
         f"mapnetwork (peak {above_idle} MB above idle)",

@@ -32,8 +32,18 @@ class Verdict:
     """The likeliest state, from 1. It is 0 where nothing is observed or the observations are impossible."""
 
     @classmethod
-    def of(cls, node: Node, beliefs: Array, informed: Array) -> Verdict:
-        return cls(node, beliefs, likeliest(beliefs) * informed)
+    def of(cls, model: NetworkModel, node: Node, beliefs: Array, informed: Array, progress: Progress) -> Verdict:
+        if not model.can_skip_grades(node.name):
+            return cls(node, beliefs, likeliest(beliefs) * informed)
+        # Such beliefs have two peaks, and the higher can become the better one as an indicator worsens.
+        progress.info(
+            tr(
+                "“{name}” takes its median grade, not its likeliest, since an indicator with equal limits can "
+                "move it by several grades.",
+                name=node.name,
+            )
+        )
+        return cls(node, beliefs, (1 + (beliefs.cumsum(axis=0) < 0.5 - 5e-7).sum(axis=0, dtype=np.uint8)) * informed)
 
     @property
     def scores(self) -> Array:
@@ -65,6 +75,7 @@ def assess_table(model: NetworkModel, target: Node, table: Table, progress: Prog
     if not len(table):
         raise InputError(tr("“{name}” has no rows to assess. Check its selection and filter.", name=table.name))
     if model.scheme:
+        model.scheme.log(progress)
         names, values = model.scheme.names, model.scheme.observations(table, progress)
     else:
         names, values = _observed_states(model, table, progress)
@@ -75,7 +86,9 @@ def assess_table(model: NetworkModel, target: Node, table: Table, progress: Prog
     for done, (name, informed) in enumerate(asked.items()):
         progress.set(0.2 + 0.6 * done / len(asked))
         node = model.network.nodes[name]
-        verdicts[name] = Verdict.of(node, beliefs(model, node, evidence, progress), informed.any(axis=0))
+        verdicts[name] = Verdict.of(
+            model, node, beliefs(model, node, evidence, progress), informed.any(axis=0), progress
+        )
     _report_impossible(table, np.isnan(verdicts[target.name].beliefs[0]), progress)
     return Assessment(verdicts[target.name], [verdicts[name] for name in model.criteria()], values)
 

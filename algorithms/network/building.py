@@ -15,18 +15,21 @@ from ..language import tr
 from ..limits import check_limit
 from ..progress import Progress
 from .cases import Cases, GradedRows, Samples
+from .elimination import Plan
 from .expert import ExpertGraph
-from .graph import Edge, Network, Node, check_sizes, rule_table
-from .learning import estimate_table, learn_edges
+from .graph import TOP, Edge, Network, Node, check_sizes, rule_table
+from .learning import bic_gain, estimate_table, learn_edges
 from .model import NetworkModel
 
 METHODS = ("exact", "montecarlo")
 MOST_SAMPLES = 1_000_000
 MOST_SEARCHED_NODES = 100
-_SEARCH_ROWS = 10_000
-"""Edges are searched for in at most this many rows. Tables are estimated from all."""
-_LISTED_CELLS = 1_000_000
-"""Cells of a node's table that still fit on a spreadsheet."""
+_SEARCH_ROWS = 2_000
+"""Edges are searched for in at most this many rows. More would add faint ones, which make inference slow."""
+_EASY_CELLS = 400_000
+"""Learned edges may not make inference need a larger table than this."""
+_LISTED_ROWS = 1_000_000
+"""Rows of a node's table that still fit on a spreadsheet."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ def probability_tables(network: Network, progress: Progress) -> Table:
     """A row for each node and combination of its parents' grades: ``node``, ``given``, ``p1..pn``."""
     names, given, tables = [], [], []
     for node in network.nodes.values():
-        if node.table[..., 0].size > _LISTED_CELLS:
+        if node.table[..., 0].size > _LISTED_ROWS:
             progress.warn(tr("The table of “{name}” has too many rows to be listed.", name=node.name))
             continue
         conditions = [""]
@@ -120,6 +123,7 @@ def _searched_edges(
         chosen = np.random.default_rng(0).choice(rows, _SEARCH_ROWS, replace=False)
         cases = _graded(scheme, values.take(chosen, axis=1), settings.grading, progress)
     edges = list(dict.fromkeys(expert.edges("required") + learn_edges(cases, names, expert, weight, progress)))
+    edges = _within_reach(edges, cases, expert, len(scheme.grades), progress)
     for start, end in edges:
         if (start, end) not in expert.edges("initial", "required"):
             progress.info(tr("Learned the edge {start} → {end}.", start=start, end=end))
@@ -135,6 +139,35 @@ def _searched_edges(
     return edges
 
 
+def _within_reach(
+    edges: list[Edge], cases: Cases, expert: ExpertGraph, grade_count: int, progress: Progress
+) -> list[Edge]:
+    """Keep learned edges, the strongest first, unless they make exact inference too costly."""
+
+    def width(kept: list[Edge]) -> int:
+        plan = Plan(
+            dict.fromkeys(expert.titles, grade_count),
+            [(*above, name) for name, above in _parents(expert, kept).items()],
+        )
+        plan.sum_product(range(len(expert.titles)), (TOP,))
+        return plan.widest
+
+    drawn = set(expert.edges("initial", "required"))
+    learned = sorted((edge for edge in edges if edge not in drawn), key=lambda edge: -bic_gain(cases.counts(edge)))
+    kept = [edge for edge in edges if edge in drawn]
+    limit = max(width(kept), _EASY_CELLS)
+    if width(edges) <= limit:
+        return edges
+    for edge in learned:
+        progress.check()
+        if width([*kept, edge]) <= limit:
+            kept.append(edge)
+    progress.info(
+        tr("{count} of the weaker learned edges are left out, to keep inference exact.", count=len(edges) - len(kept))
+    )
+    return kept
+
+
 def _estimated(cases: Cases, name: str, parents: tuple[str, ...], expert: ExpertGraph, progress: Progress) -> Array:
     counts = cases.counts([*parents, name])
     unseen = float(np.mean(counts.sum(axis=-1) == 0))
@@ -147,4 +180,4 @@ def _estimated(cases: Cases, name: str, parents: tuple[str, ...], expert: Expert
                 name=name,
             )
         )
-    return estimate_table(counts)
+    return estimate_table(counts, progress)

@@ -78,7 +78,7 @@ class Plan:
     def _merge(self, tables: list[int], uses: Counter[str]) -> int:
         """Multiply two at a time, the smallest first, summing over each variable once nothing else has it."""
         product, *others = sorted(tables, key=lambda table: self.cells(self.scopes[table]))
-        for other in [(table,) for table in others] or [()]:
+        for other in [[table] for table in others] or [[]]:
             names = [name for table in (*other, product) for name in self.scopes[table]]
             uses.subtract(names)
             scope = tuple(sorted((name for name in dict.fromkeys(names) if uses[name]), key=ROWS.__eq__))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -20,6 +20,7 @@ from .layout import Edge, Layout, lay_out
 TOP = "status"
 """The node that holds the overall grade of a network built from a scheme."""
 MOST_NODES = 500
+MOST_STATES = 250
 MOST_PARENTS = 20
 TABLE_CELLS = 12_000_000
 """Cells of one node's table. Nine parents of five grades fit."""
@@ -126,11 +127,12 @@ def find_cycle(edges: Iterable[Edge]) -> list[str]:
     return []
 
 
-def check_sizes(shapes: dict[str, Sequence[int]]) -> None:
+def check_sizes(shapes: Mapping[str, Sequence[int]]) -> None:
     """Refuse a network before its tables, of these shapes, are made."""
     remedy = tr("Give nodes fewer parents: group the indicators under criteria of up to eight each.")
     check_limit(len(shapes), MOST_NODES, tr("Nodes of the network"), tr("Use a smaller network."))
     for name, shape in shapes.items():
+        check_limit(shape[-1], MOST_STATES, tr("States of “{name}”", name=name), tr("Use a smaller network."))
         check_limit(len(shape) - 1, MOST_PARENTS, tr("Parents of “{name}”", name=name), remedy)
         check_limit(math.prod(shape), TABLE_CELLS, tr("Cells in the table of “{name}”", name=name), remedy)
     check_limit(sum(map(math.prod, shapes.values())), NETWORK_CELLS, tr("Cells in all tables"), remedy)

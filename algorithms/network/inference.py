@@ -27,6 +27,9 @@ WORK_CELLS = 30_000_000
 """Cells of the largest table that inference may make for one row."""
 _BLOCK_CELLS = 400_000
 """Cells of the largest table for a block of rows: about what a processor's cache holds."""
+_FEWEST_ROWS = 16
+"""Even so, shorter blocks would leave NumPy's inner loops idle."""
+_DRAWS = 4096
 _CHEAP_CELLS = 300
 """Up to this width, summing over all states is quicker than picking out each row's possible ones."""
 
@@ -36,6 +39,8 @@ def graded_beliefs(network: Network, target: str, evidence: Mapping[str, Array],
 
     Every combination of observed states must be possible, as it is in a network built from a scheme.
     """
+    if max(node.table.size for node in network.nodes.values()) <= _CHEAP_CELLS:
+        evidence = _with_priors(network, evidence)
     groups: dict[tuple[tuple[Node, ...], Scope], list[Array]] = {}
     for observed, rows in _patterns({name: ~np.isnan(q[0]) for name, q in evidence.items()}, progress):
         nodes = [] if target in observed else _linked(network.with_ancestors([target, *observed]), target, observed)
@@ -100,7 +105,8 @@ class _Query:
             tr("Use a network with fewer edges, or fill the gaps among the observations."),
         )
         by_row = [*self._weights.values(), *self._picks.values()]
-        rows, block = by_row[0].shape[1] if by_row else 1, max(1, _BLOCK_CELLS // widest)
+        rows = by_row[0].shape[1] if by_row else 1
+        block = max(1, _BLOCK_CELLS // widest, min(_FEWEST_ROWS, WORK_CELLS // 4 // widest))
         blocks = [self._run_block(slice(start, start + block), progress) for start in range(0, rows, block)]
         return np.concatenate(blocks, axis=-1)
 
@@ -133,14 +139,28 @@ class _Query:
         return table
 
 
+def _with_priors(network: Network, evidence: Mapping[str, Array]) -> dict[str, Array]:
+    """Fill the gaps of roots that no evidence bears on with their priors: the same answer from far fewer groups."""
+    above = network.with_ancestors(parent for name in evidence for parent in network.nodes[name].parents)
+    filled = dict(evidence)
+    for name, q in evidence.items():
+        node, gaps = network.nodes[name], np.isnan(q[0])
+        if not node.parents and node not in above and gaps.any():
+            filled[name] = np.where(gaps, node.table.astype(q.dtype)[:, None], q)
+    return filled
+
+
 def _conditioned(network: Network, target: str, picks: dict[str, Array], progress: Progress) -> Array:
     """P(target | picks). An observed target keeps its axis, so that the evidence is still tested."""
     states = np.arange(len(network.nodes[target].states))[:, None]
     weights = {target: (states == picks[target]).astype(float)} if target in picks else {}
     others = {name: pick for name, pick in picks.items() if name != target}
-    query = _Query(network, network.with_ancestors([target, *picks]), weights, others)
+    return _posterior(_Query(network, network.with_ancestors([target, *picks]), weights, others), target, progress)
+
+
+def _posterior(query: _Query, target: str, progress: Progress) -> Array:
     query.plan.sum_product(range(len(query.plan.scopes)), (target,))
-    product = query.run(progress).reshape(len(states), -1)
+    product = query.run(progress).reshape(query.plan.sizes[target], -1)
     with np.errstate(invalid="ignore"):
         return np.asarray(product / product.sum(axis=0))
 
@@ -153,7 +173,28 @@ def _jeffrey(
         picks = {name: pick for name, q in evidence.items() if len(pick := _possible_states(q)) < len(q)}
         weights = {name: np.take_along_axis(evidence[name], pick, axis=0) for name, pick in picks.items()}
         query = _jeffrey_query(network, nodes, target, evidence | weights, picks)
+    if query.plan.widest > WORK_CELLS and evidence:
+        return _averaged(network, nodes, target, evidence, progress)
     return query.run(progress).reshape(len(network.nodes[target].states), -1)
+
+
+def _averaged(
+    network: Network, nodes: Sequence[Node], target: str, evidence: dict[str, Array], progress: Progress
+) -> Array:
+    """Where the sum over g is out of reach: the mean of exact P(target | g) over a Latin hypercube of g."""
+    progress.warn(
+        tr(
+            "Some rows have gaps among too many linked indicators for an exact sum. Their probabilities are "
+            "estimated to about 0.01."
+        )
+    )
+    random = np.random.default_rng(0)
+    levels = {name: (random.permutation(_DRAWS) + 0.5) / _DRAWS for name in evidence}
+    means = []
+    for row in range(next(iter(evidence.values())).shape[1]):
+        picks = {name: np.searchsorted(q[:-1, row].cumsum(), levels[name])[None] for name, q in evidence.items()}
+        means.append(_posterior(_Query(network, nodes, {}, picks), target, progress).mean(axis=1))
+    return np.transpose(means)
 
 
 def _jeffrey_query(

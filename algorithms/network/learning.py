@@ -19,6 +19,8 @@ from .graph import TABLE_CELLS, Edge
 MOST_LEARNED_PARENTS = 3
 PRIOR_ROWS = 1.0
 """BDeu's equivalent sample size. The usual 5 or 10 would outweigh a study of seven years."""
+_ROWS_AT_ONCE = 3_000
+"""Rows of a table for one call to pgmpy, which cannot be cancelled."""
 
 
 def learn_edges(
@@ -79,18 +81,22 @@ def bic_gain(counts: Array) -> float:
     return float(total * (rows + columns - both) - price * (own - 1) * (math.prod(parents) - 1))
 
 
-def estimate_table(counts: Array) -> Array:
-    """The BDeu estimate of P(last axis | the others)."""
-    names = [f"n{axis:02}" for axis in range(counts.ndim)]
-    family = require("pgmpy.models").DiscreteBayesianNetwork([(parent, names[-1]) for parent in names[:-1]])
-    family.add_node(names[-1])
-    # One weighted row for each combination that occurs, and the first in any case.
-    cells = np.union1d(np.flatnonzero(counts), [0])
-    frame = require("pandas").DataFrame(dict(zip(names, np.unravel_index(cells, counts.shape), strict=True)))
-    estimator = require("pgmpy.parameter_estimator").DiscreteBayesianEstimator(
-        state_names={name: list(range(size)) for name, size in zip(names, counts.shape, strict=True)},
-        equivalent_sample_size=PRIOR_ROWS,
-    )
-    fitted = estimator.fit(family, frame, sample_weight=counts.ravel()[cells].astype(float)).parameters_
-    table = next(table for table in fitted if table.variable == names[-1])
-    return np.ascontiguousarray(table.values.transpose([table.variables.index(name) for name in names]), float)
+def estimate_table(counts: Array, progress: Progress) -> Array:
+    """The BDeu estimate of P(last axis | the others). A combination of parents without cases gets equal chances."""
+    by_row = counts.reshape(-1, counts.shape[-1]).astype(float)
+    table, seen = np.full(by_row.shape, 1 / by_row.shape[1]), np.flatnonzero(by_row.any(axis=1))
+    for start in range(0, len(seen), _ROWS_AT_ONCE):
+        progress.check()
+        rows = seen[start : start + _ROWS_AT_ONCE]
+        table[rows] = _estimate_rows(by_row[rows], PRIOR_ROWS * len(rows) / len(by_row))
+    return table.reshape(counts.shape)
+
+
+def _estimate_rows(counts: Array, prior_rows: float) -> Array:
+    """From (combination, state). pgmpy gets the combinations as one parent, and each cell as a weighted case."""
+    given, state = np.indices(counts.shape).reshape(2, -1)
+    frame = require("pandas").DataFrame({"given": given, "state": state})
+    family = require("pgmpy.models").DiscreteBayesianNetwork([("given", "state")])
+    estimator = require("pgmpy.parameter_estimator").DiscreteBayesianEstimator(equivalent_sample_size=prior_rows)
+    fitted = estimator.fit(family, frame, sample_weight=counts.ravel()).parameters_
+    return np.transpose(next(table.values for table in fitted if table.variable == "state"))

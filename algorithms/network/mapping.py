@@ -95,8 +95,8 @@ def map_network(
         chances = np.full((len(target.states), len(covered)), np.nan, np.float32)
         if covered.any():
             chances[:, cells] = beliefs(model, target, as_evidence(model, values, progress), progress)
-        grades = Verdict.of(target, chances, covered).grades
-        tallies.append((np.count_nonzero(missing[cells]), np.count_nonzero(grades[cells] == 0)))
+        grades = Verdict.of(model, target, chances, covered, progress).grades
+        tallies.append((int(np.count_nonzero(missing[cells])), int(np.count_nonzero(grades[cells] == 0))))
         tiles = np.where(grades, grades, np.float32("nan")), chances, np.where(covered, missing + not_given, np.nan)
         return [tile.reshape(*tile.shape[:-1], *window.shape) for tile in tiles]
 

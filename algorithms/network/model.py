@@ -31,6 +31,20 @@ class NetworkModel:
             name: part.members for name, part in zip(criterion_nodes(self.scheme), self.scheme.criteria, strict=True)
         }
 
+    def members(self, node: str) -> list[int]:
+        """The positions in the scheme of the indicators that a node sums up."""
+        names = self.scheme.names if self.scheme else []
+        return [names.index(node)] if node in names else self.criteria().get(node, list(range(len(names))))
+
+    def can_skip_grades(self, node: str) -> bool:
+        """Whether one indicator crossing one limit can move a node by more than a grade, as equal limits allow."""
+        if self.scheme is None:
+            return False
+        indicators = [self.scheme.indicators[member] for member in self.members(node)]
+        steps = [np.abs(np.diff([part.grade for part in item.segments])).max(initial=0) for item in indicators]
+        weights = np.array([item.weight for item in indicators])
+        return len(indicators) > 1 and bool((weights * steps).max() > weights.sum() + 1e-9)
+
 
 def criterion_nodes(scheme: Scheme) -> list[str]:
     """The criteria's names, numbered where an indicator or the top node has the same one."""

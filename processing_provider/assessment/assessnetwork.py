@@ -10,6 +10,7 @@ from ...ui.network_picture import state_colours
 from ...ui.reports.network_assessment import assessment_report
 from ...ui.styles import ByCategory
 from .. import parameters as p
+from .. import scheme_parameters
 from ..inputs import Inputs
 from ..network_parameters import target_node
 from ..outputs import Outputs
@@ -35,9 +36,8 @@ class AssessNetwork(Tool):
     def declare(self) -> list[Declaration]:
         return [
             p.model(tr("Network model")),
-            p.table("INPUT", tr("Observations")),
-            p.field("LABEL", tr("Field that names the site"), optional=True),
-            p.field("TIME", tr("Field that holds the date"), optional=True),
+            scheme_parameters.observations(),
+            *scheme_parameters.label_and_time(),
             target_node(),
             *p.advanced(p.encoding()),
             p.table_output("OUTPUT", tr("Assessment"), p.ANY_SHAPE),
@@ -47,7 +47,7 @@ class AssessNetwork(Tool):
     def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
         model, table = inputs.model(NETWORK_MODEL), inputs.table("INPUT")
         target = model.network.target(inputs.text("TARGET"))
-        label, time = (inputs.text(name) and table.column(inputs.text(name)) for name in ("LABEL", "TIME"))
+        label, time = scheme_parameters.naming(inputs, table)
         assessment = assess_table(model, target, table, progress)
         style = ByCategory("grade", dict(zip(target.states, state_colours(model, target), strict=True)), tr("no grade"))
         outputs.table("OUTPUT", table.with_columns(assessment.columns(), progress), style)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ...algorithms.assessment.grading import GRADINGS
 from ...algorithms.assessment.scheme import Scheme
 from ...algorithms.language import tr
 from ...algorithms.network.building import METHODS, MOST_SAMPLES, Settings, build_network, probability_tables
@@ -11,6 +10,7 @@ from ...algorithms.network.model import NETWORK_MODEL
 from ...algorithms.progress import Progress
 from ...ui.reports.network import building_report
 from .. import parameters as p
+from .. import scheme_parameters
 from ..inputs import Inputs
 from ..outputs import Outputs
 from ..tool import Declaration, Help, Tool
@@ -37,17 +37,14 @@ class BuildNetwork(Tool):
 
     def declare(self) -> list[Declaration]:
         return [
-            p.table("INPUT", tr("Observations")),
-            p.table("SCHEME", tr("Indicator scheme")),
+            scheme_parameters.observations(),
+            scheme_parameters.scheme(),
             p.hinted(
                 p.table("EDGES", tr("Expert's edges"), optional=True),
                 tr("Learning may remove an initial edge, keeps a required one, and never adds a forbidden one."),
             ),
             *p.advanced(
-                p.hinted(
-                    p.choice("GRADING", tr("Grading"), GRADINGS),
-                    tr("membership agrees with the limits. distance, the published method, often does not."),
-                ),
+                scheme_parameters.grading(),
                 p.hinted(
                     p.choice("METHOD", tr("Method"), METHODS),
                     tr("exact computes the tables from the weights. montecarlo, the published method, samples them."),

@@ -4,7 +4,9 @@ from networks import NAMES, SCHEME, built
 
 from ecogauge.algorithms.assessment.grading import likeliest
 from ecogauge.algorithms.errors import InputError
-from ecogauge.algorithms.network.assessing import as_evidence, beliefs
+from ecogauge.algorithms.network import learning
+from ecogauge.algorithms.network.assessing import Verdict, as_evidence, beliefs
+from ecogauge.algorithms.network.inference import all_beliefs
 from ecogauge.algorithms.network.learning import bic_gain, estimate_table
 from ecogauge.algorithms.network.model import NETWORK_MODEL
 from ecogauge.algorithms.progress import Progress
@@ -83,6 +85,16 @@ def test_worsening_an_indicator_never_improves_the_result(seed):
         assert np.all(likeliest(after) >= likeliest(before))
 
 
+def test_nor_does_it_when_equal_limits_skip_grades():
+    scheme = [["indicator", "weight", *"ABCDE"], ["a", 1, 10, 20, 30, 40, ""], ["b", 1.7, *["≤10"] * 4, ""]]
+    model = built(independent(5)[:2], scheme)
+    values = np.array([np.linspace(5, 45, 400), np.full(400, 9.0)])
+    chances = status(model, values)
+    assert np.diff(likeliest(chances).astype(int)).min() < 0
+    grades = Verdict.of(model, model.network.nodes["status"], chances, np.ones(400, bool), Progress()).grades
+    assert np.diff(grades.astype(int)).min() == 0 and grades[0] < grades[-1]
+
+
 def test_eight_parents_of_five_grades(tmp_path):
     scheme = [["indicator", *"ABCDE"], *([name, 10, 20, 30, 40, ""] for name in NAMES)]
     NETWORK_MODEL.save(built(independent(9), scheme), tmp_path / "model.json")
@@ -90,6 +102,19 @@ def test_eight_parents_of_five_grades(tmp_path):
     values = np.random.default_rng(0).uniform(5, 45, (8, 300))
     expected_grade = np.arange(1, 6) @ status(NETWORK_MODEL.load(tmp_path / "model.json"), values)
     np.testing.assert_allclose(expected_grade, values.mean(axis=0) / 10 + 0.5)
+
+
+def test_a_large_network_of_related_indicators_stays_exact():
+    random, progress = np.random.default_rng(0), Progress()
+    order = random.permutation(36)
+    scheme = [
+        ["indicator", "criterion", *"ABCDE"],
+        *([f"x{i}", f"c{order[i] % 6}", 10, 20, 30, 40, ""] for i in range(36)),
+    ]
+    values = np.abs(25 + random.normal(0, 12, 400) + random.normal(0, 3, (36, 400)).cumsum(axis=0))
+    model = built(values, scheme, progress=progress)
+    assert len(model.network.edges) > 42 + 10 and any("left out" in text for text in progress.messages)
+    assert all_beliefs(model.network, {"x0": 4}, progress)["status"].sum() == pytest.approx(1)
 
 
 def test_eighteen_parents_are_refused():
@@ -143,11 +168,12 @@ def test_one_row_and_an_empty_column_are_enough():
         built(values * np.nan)
 
 
-def test_tables_are_bdeu_estimates():
+def test_tables_are_bdeu_estimates(monkeypatch):
+    monkeypatch.setattr(learning, "_ROWS_AT_ONCE", 4)
     counts = np.random.default_rng(0).exponential(size=(2, 3, 4)).round(1)
     counts[1, 2] = 0
     smoothed = counts + 1 / counts.size
-    np.testing.assert_allclose(estimate_table(counts), smoothed / smoothed.sum(axis=-1, keepdims=True))
+    np.testing.assert_allclose(estimate_table(counts, Progress()), smoothed / smoothed.sum(axis=-1, keepdims=True))
 
 
 def test_the_score_is_pgmpys_bic_on_complete_crisp_rows():

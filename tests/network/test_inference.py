@@ -68,6 +68,18 @@ def test_tiny_probabilities_do_not_underflow_in_float32():
     np.testing.assert_allclose(graded_beliefs(network, "cause", evidence, Progress())[:, 0], [1 / 65, 64 / 65], 1e-6)
 
 
+def test_too_wide_a_sum_is_estimated_and_says_so(monkeypatch):
+    random = np.random.default_rng(0)
+    signs = [Node(f"s{index}", tuple("abc"), ("cause",), random.dirichlet([1] * 3, 3)) for index in range(8)]
+    network = Network([Node("cause", tuple("abc"), (), np.array([0.2, 0.3, 0.5])), *signs])
+    evidence, progress = {node.name: random.dirichlet([1] * 3, 20).T for node in signs}, Progress()
+    exact = graded_beliefs(network, "cause", evidence, progress)
+    assert not progress.messages
+    monkeypatch.setattr(inference, "WORK_CELLS", 1000)
+    np.testing.assert_allclose(graded_beliefs(network, "cause", evidence, progress), exact, atol=0.015)
+    assert "estimated" in next(iter(progress.messages))
+
+
 def test_too_wide_a_question_is_refused(monkeypatch):
     monkeypatch.setattr(inference, "WORK_CELLS", 1)
     with pytest.raises(InputError, match="fewer edges"):

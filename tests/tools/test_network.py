@@ -96,6 +96,17 @@ def test_rows_with_gaps_equal_enumeration(model, assess, tmp_path):
     assert "Composite index" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
+def test_dates_are_put_in_order(qgis):
+    from ecogauge.ui.reports.network_assessment import in_time_order
+
+    assert in_time_order(["2020年10月", "", "2020年9月", "2019年12月", "2020年9月"]) == [
+        "2019年12月",
+        "2020年9月",
+        "2020年10月",
+    ]
+    assert in_time_order(["Nov 2020", "Mar 2020"]) == ["Nov 2020", "Mar 2020"]
+
+
 def test_points_keep_their_geometry_and_are_coloured_by_grade(run, model, tmp_path):
     sites = [(f"POINT({x} 2)", dict.fromkeys(NAMES, x)) for x in (1.0, 29.0)]
     layer = run("assessnetwork", MODEL=model, INPUT=write_layer(tmp_path / "sites.gpkg", sites), OUTPUT="memory:")[

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -70,8 +70,7 @@ def _composite_index(model: NetworkModel, assessment: Assessment, progress: Prog
     """Of the indicators under the target, if the network has a scheme."""
     if model.scheme is None:
         return None
-    name, names = assessment.target.node.name, model.scheme.names
-    members = [names.index(name)] if name in names else model.criteria().get(name, list(range(len(names))))
+    members = model.members(assessment.target.node.name)
     scaled = scaled_observations(model.scheme, assessment.values, progress)
     return weighted_mean(scaled[members], model.scheme.weights[members])
 
@@ -126,7 +125,7 @@ def _over_time(
             axes.plot(steps, index, color=INK, linestyle="--", linewidth=1.2)
             charts.legend(axes, list(axes.lines), [*series, tr("Composite index")])
         ticks = steps[:: 1 + len(dates) // 12]
-        slant = {"rotation": 30, "ha": "right"} if max(map(len, dates)) > 5 else {}
+        slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if max(map(len, dates)) > 5 else {}
         axes.set_xticks(ticks, [charts.shortened(dates[tick], 20) for tick in ticks], **slant)
         axes.set_ylim(-0.03, 1.03)
 

@@ -57,5 +57,7 @@ def _node(element: ElementTree.Element, title: str) -> Draft:
     if element.tag not in ("cpt", "deterministic"):
         raise unsupported(name, element.tag)
     states = [state.get("id", "") for state in element.iterfind("state")]
-    lists = (element.findtext(tag, "").split() for tag in ("parents", "probabilities", "resultingstates"))
-    return Draft(name, states, title, element.findtext("property[@id='ecogauge']", ""), *lists)
+    parents, numbers, outcomes = (
+        element.findtext(tag, "").split() for tag in ("parents", "probabilities", "resultingstates")
+    )
+    return Draft(name, states, title, element.findtext("property[@id='ecogauge']", ""), parents, numbers, outcomes)
