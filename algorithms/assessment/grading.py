@@ -64,7 +64,7 @@ def _membership(indicator: Indicator, values: Array, dtype: type) -> Array:
     """1 at the centre of a grade's interval, ½ on its limits and 0 at the neighbouring centres, linear between."""
     edges = closed_edges(indicator)
     knots = np.interp(np.arange(0.5, len(edges) - 1, 0.5), np.arange(len(edges)), edges)
-    position = np.interp(values, knots, np.arange(len(knots)) / 2).astype(dtype)
+    position: Array = np.interp(values, knots, np.arange(len(knots)) / 2).astype(dtype)
     probabilities = np.empty((indicator.grade_count, *values.shape), dtype)
     probabilities[:] = 0 * position
     for index, segment in enumerate(indicator.segments):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -82,7 +82,7 @@ class Indicator:
     def check_scale(self, values: Array, progress: Progress, *, typed_in_percent: bool = False) -> None:
         """Stop or warn where shares (0.35) meet percent (35). The smallest and largest value are enough."""
         present = values[values >= 0]
-        marks = [abs(mark) for mark in self.edges or [self.minimum, self.maximum] if mark]
+        marks = [abs(mark) for mark in self.edges or [self.minimum or 0, self.maximum or 0] if mark]
         if not (present.size and marks):
             return
         low, high = float(present.min()), float(present.max())
@@ -114,4 +114,4 @@ class Indicator:
     def from_content(cls, content: dict[str, Any]) -> Indicator:
         lows = tuple(-math.inf if low is None else float(low) for low in content["lows"])
         highs = tuple(math.inf if high is None else float(high) for high in content["highs"])
-        return cls(**content | {"lows": lows, "highs": highs})
+        return replace(cls(**content), lows=lows, highs=highs)

@@ -98,7 +98,7 @@ def read_judgements(table: Table, progress: Progress) -> tuple[list[str], list[A
 def _matrix_answers(table: Table, items: list[str], progress: Progress) -> list[Answers]:
     check_group_size(Group(table.name, items))
     logs = _Cells(table, items, progress).logs().T
-    for index in np.flatnonzero(np.abs(np.diag(logs)) > 1e-9):
+    for index in np.flatnonzero(np.abs(np.diag(logs)) > 1e-9).tolist():
         raise InputError(f"{table.place(index, items[index])}: {tr('an item compared with itself must be 1.')}")
     for row, column in np.argwhere(np.abs(logs + logs.T) > _ROUNDING):
         raise InputError(

@@ -30,16 +30,6 @@ def probability_columns(
     return {f"{prefix}grade": grade_names(grades, names), **chances}
 
 
-def grade_columns(probabilities: Array, names: Sequence[str], missing: Array, prefix: str = "") -> dict[str, Cells]:
-    """The likeliest ``grade``, ``p1..pn`` and, without a prefix, ``n_missing``.
-
-    ``missing`` is boolean (indicator, row). A row that misses every indicator keeps its probabilities but has no grade.
-    """
-    grades = np.where(missing.all(axis=0), 0, likeliest(probabilities))
-    columns = probability_columns(probabilities, grades, names, prefix)
-    return columns if prefix else columns | missing_column(missing)
-
-
 def indicator_columns(scheme: Scheme, values: Array, grading: str, progress: Progress) -> dict[str, Cells]:
     """``worst_grade``, ``n_missing``, and each indicator's ``<name>_grade`` by its limits and ``<name>_p1..pn``."""
     what = tr("Probabilities to write (rows × indicators × grades)")

@@ -63,7 +63,7 @@ def scheme_column(table: Table, role: str) -> str | None:
 def read_weights(table: Table, column: str, progress: Progress) -> Array:
     """A column of weights, rescaled to sum to 1."""
     weights = table.numbers(column)
-    for index in np.flatnonzero(~(weights >= 0) | ~weights.any()):
+    for index in np.flatnonzero(~(weights >= 0) | ~weights.any()).tolist():
         reason = tr("every indicator needs a weight of 0 or more, and they cannot all be 0.")
         raise InputError(f"{table.place(index, column)}: {reason}")
     total = weights.sum()
@@ -189,7 +189,7 @@ class SchemeTable:
     def _fixed_ends(self) -> list[tuple[float | None, float | None]]:
         columns = [scheme_column(self._table, role) for role in ("min", "max")]
         lows, highs = (self._table.numbers(c) if c else np.full(len(self._table), np.nan) for c in columns)
-        for index in np.flatnonzero(lows >= highs):
+        for index in np.flatnonzero(lows >= highs).tolist():
             raise self._error(index, str(columns[1]), tr("max must be greater than min."))
         return [
             (None if math.isnan(low) else low, None if math.isnan(high) else high)
@@ -222,6 +222,8 @@ class SchemeTable:
             raise self._error(index, self.grades[error.position], error) from error
         if direction and better[0] and better[0].is_range:
             self._warn_of_open_band(index, better[0].high if direction > 0 else better[0].low)
+        if direction and last:
+            self._warn_of_unused_limit(last.facing(direction).low, limits[-1].facing(direction).low)
         return direction, limits
 
     def _span(self, index: int, grade: str, unit: str) -> Span | None:
@@ -249,5 +251,16 @@ class SchemeTable:
                     "contain the one before it.",
                     place=self._table.place(index, self.grades[0]),
                     end=end,
+                )
+            )
+
+    def _warn_of_unused_limit(self, end: float, before: float) -> None:
+        """On an axis where higher is better. 0 and 100 are taken for the natural end of the values."""
+        if end < before and abs(end) not in (math.inf, 0, 100):
+            self._progress.warn(
+                tr(
+                    "The last grade, “{grade}”, also takes values beyond its own limits. If those need a grade of "
+                    "their own, add an empty column after it.",
+                    grade=self.grades[-1],
                 )
             )

@@ -121,6 +121,13 @@ def test_chinese_headings_merged_criteria_and_columns_that_are_no_grades():
     assert not any(progress.messages.values())
 
 
+@pytest.mark.parametrize(("last", "warned"), [("≤15", True), ("15", True), (">10", False), ("", False)])
+def test_a_limit_on_the_last_grade_is_pointed_out(last, warned):
+    progress = Progress()
+    read("indicator a b c", ["x", "≤6", "≤10", last], progress=progress)
+    assert any(progress.messages.values()) == warned
+
+
 def test_directions_are_enough_only_where_no_grades_are_needed():
     rows = ["a", "+"], ["b", "-"]
     assert [i.direction for i in read("indicator direction", *rows, needs="directions").indicators] == [1, -1]
