@@ -1,8 +1,8 @@
 """The RBF network that tunes itself: the mean of a Gaussian process on a root of the soil loss.
 
 The covariance of two rows is proportional to φ(r) + τ·[same group] + λ·[same row], with φ(r) = 1 / (1 + r²).
-A spread for each predictor, the ridge λ and the group effect τ maximise the marginal likelihood under weak priors
-(Rasmussen and Williams 2006, chapter 5). The root is chosen by the error of leaving out each group.
+A spread for each predictor, the ridge λ and the group effect τ maximise the marginal likelihood under weak priors.
+The root is chosen by the error of leaving out each group.
 """
 
 from __future__ import annotations
