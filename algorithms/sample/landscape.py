@@ -108,8 +108,9 @@ class Landscape:
         farmed = scipy.ndimage.gaussian_filter((self.land_use == 1).astype(float), 3)
         water = np.exp(-self.to_river / 0.9)
         sand = scipy.special.expit((self.east / 2 - self.south - 6 + self.noise(2)) / 1.2) * (1 - water)
-        vigour = 0.1 + 0.4 * water + 0.3 * farmed + 0.55 * self.fertility + (self.rain - 170) / 520 - 0.3 * sand
-        vigour += 0.085 * self.noise(1.1)
+        vigour = 0.24 + 0.32 * water + 0.3 * farmed + 0.34 * self.fertility + (self.rain - 170) / 1100 - 0.2 * sand
+        # Slopes that face north, away from the sun, keep more water.
+        vigour += 0.1 * self.noise(1.0) + 0.3 * np.gradient(self.elevation, 1000 * CELL_KM, axis=0)
         use = np.exp(-self.to_road / 1.6) + 0.6 * self.crowding
         strain = np.clip(0.6 + 0.9 * use - 0.7 * self.fertility - 1.4 * water - 0.8 * self.mountains, 0, None)
         history = {}
@@ -117,7 +118,7 @@ class Landscape:
             if year in YEARS:
                 history[year] = np.clip(vigour, 0, 1)
             bare_neighbours = scipy.ndimage.gaussian_filter(np.clip(1 - vigour / 0.6, 0, 1), 4)
-            vigour += 0.004 * water + 0.006 * farmed - 0.026 * strain * (0.3 + bare_neighbours) * (1 - farmed)
+            vigour += 0.004 * water + 0.006 * farmed - 0.019 * strain * (0.3 + bare_neighbours) * (1 - farmed)
             vigour += 0.005 * self.noise(0.9, octaves=3)
         return history
 
