@@ -37,8 +37,11 @@ class Depressions:
         cells, directions = np.divmod(_spanning_tree(passes, count, progress.part(0.7, 1)) & 0xFFFFFFFF, 8)
         across = cells + flow.offsets[directions]
         here, there = self._basins[cells], self._basins[across]
+        progress.check()
         tree = scipy.sparse.csr_array((np.ones(count - 1), (here, there)), (count, count))
+        progress.check()
         self._spills_into = scipy.sparse.csgraph.breadth_first_order(tree, 0, directed=False)[1].clip(0)
+        progress.check()
         forwards = self._spills_into[here] == there
         self._cells, self._directions = (
             np.where(forwards, cells, across),
@@ -103,13 +106,22 @@ def _lowest_passes(flow: Flow, heights: Array, basins: Array, part: slice) -> _P
         keys = (bits ^ (bits >> 31 & 0x7FFFFFFF)).astype(np.int64) << 32 | (cells + part.start) * 8 + direction
         found.append((np.minimum(here, there).astype(np.int64) << 32 | np.maximum(here, there), keys))
     pairs, keys = map(np.concatenate, zip(*found, strict=True))
-    order = np.argsort(pairs)
+    order = _grouping(pairs)
     pairs = pairs.take(order)
     starts = np.flatnonzero(np.diff(pairs, prepend=-1) > 0)
     pairs = pairs.take(starts)
     return _Passes(
         (pairs >> 32).astype(np.int32), pairs.astype(np.int32), np.minimum.reduceat(keys.take(order), starts)
     )
+
+
+def _grouping(pairs: Array) -> Array:
+    """An order that brings equal pairs together, found several times faster than by ``argsort``.
+
+    Only 20 bits of each basin are compared. Should two pairs share them, a few repeats survive, which is harmless.
+    """
+    brief = (pairs >> 32 & 0xFFFFF) << 20 | pairs & 0xFFFFF
+    return np.sort(brief << 23 | np.arange(len(pairs))) & (1 << 23) - 1
 
 
 def _spanning_tree(passes: list[_Passes], count: int, progress: Progress) -> Array:

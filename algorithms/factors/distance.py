@@ -29,9 +29,9 @@ LEAF_SIDE = 8
 """Cells along the smallest block."""
 _FLAT_METRES = 20_000
 """The longest side of a smallest block: its cells' positions are interpolated from its corners."""
-_TASK_LEVEL = 6
+_TASK_LEVEL = 7
 """Blocks this many doublings above the smallest are shared among the threads."""
-_PAIRS_AT_ONCE = 24_000
+_PAIRS_AT_ONCE = 120_000
 _QUARTER_ROWS, _QUARTER_COLUMNS = np.array([[[0], [0], [1], [1]], [[0], [1], [0], [1]]])
 
 

@@ -38,7 +38,7 @@ def tilt_for(heights: Array) -> Tilt | None:
 
 def tilt_level_ground(flow: Flow, heights: Array, filled: Array, tilt: Tilt, progress: Progress) -> None:
     """Raise ``heights`` in place. ``filled`` is the surface with every depression full."""
-    lakes, waiting = _Lakes((heights < filled).reshape(flow.shape)), np.zeros(flow.size, bool)
+    lakes, waiting = _Lakes((heights < filled).reshape(flow.shape), progress), np.zeros(flow.size, bool)
 
     def find_level(part: slice) -> None:
         waiting[part] = np.logical_and.reduce([filled[flow.beside(part, way)] >= filled[part] for way in range(8)])
@@ -59,8 +59,9 @@ def tilt_level_ground(flow: Flow, heights: Array, filled: Array, tilt: Tilt, pro
 class _Lakes:
     """Connected cells under water, numbered from 1."""
 
-    def __init__(self, under_water: Array) -> None:
+    def __init__(self, under_water: Array, progress: Progress) -> None:
         self.numbers = scipy.ndimage.label(under_water, np.ones((3, 3)))[0].ravel()
+        progress.check()
         cells = np.flatnonzero(under_water)
         self._members = scipy.sparse.csr_array(
             (np.ones(len(cells), bool), (self.numbers[cells], cells)), (self.numbers.max() + 1, under_water.size)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ...algorithms.factors.scaling import kept, normalized, scale_ends
+from functools import partial
+
+from ...algorithms.factors.scaling import normalized, scale_ends
 from ...algorithms.io.alignment import Aligned
 from ...algorithms.io.tiles import write_tiles
 from ...algorithms.language import tr
@@ -47,7 +49,7 @@ class Normalize(Tool):
         raster, invert = inputs.raster("INPUT"), inputs.flag("INVERT")
         grid = inputs.grid(raster)
         layer = Aligned(raster, grid, progress)
-        read = kept(lambda window: layer.read_inside(window, raster.precision), grid)
+        read = partial(layer.read_inside, dtype=raster.precision)
         fixed = inputs.optional_number("MIN"), inputs.optional_number("MAX")
         low, high = scale_ends(read, grid, raster.label, *fixed, progress.part(0, 0.5))
         output = outputs.measure("OUTPUT", inputs.band_name(raster.subject), Measure(ends=(0, 1)))
