@@ -21,6 +21,7 @@ _TOUCHING = 1e-20
 
 class Idw:
     bands = 1
+    tile_overhead = 4000
 
     def __init__(self, samples: Samples, power: float, neighbours: int | None, progress: Progress) -> None:
         self.samples, self.power = samples, power
@@ -39,10 +40,11 @@ class Idw:
     def from_all(self, tile: Tile) -> list[Array] | None:
         positions = self.samples.positions
         to_nodes = tile.squared_from(tile.nodes, positions, np.float32)
-        gaps = to_nodes.min(axis=(0, 1))
         if tile.all_nodes:
             to_nodes += _TOUCHING
-            return [self._mean(self.weights(to_nodes, to_nodes.min(axis=2, keepdims=True)) @ self._terms, 2)]
+            weights = self.weights(to_nodes, to_nodes.min(axis=2, keepdims=True))
+            return [self._mean((weights @ self._terms).swapaxes(1, 2))]
+        gaps = to_nodes.min(axis=(0, 1))
         near = gaps < (self._margin * max(tile.sides)) ** 2
         if np.count_nonzero(near) * tile.size > MOST_PAIRS:
             return None
@@ -56,13 +58,13 @@ class Idw:
             nearest = np.minimum(to_cells.min(axis=1, keepdims=True), unit)
             sums *= self.weights(np.asarray(unit), nearest)
             sums += self._terms[near].T @ self.weights(to_cells, nearest)
-        return [self._mean(sums, 1)]
+        return [self._mean(sums)]
 
     def from_nearest(self, found: list[Blocks], points: Array, drift: Array) -> Iterator[tuple[Array, Array]]:
         for blocks in found:
             squared, nearest = (np.maximum(a, _TOUCHING, dtype=np.float32) for a in (blocks.squared, blocks.nearest))
             weights = self.weights(squared, nearest) * blocks.chosen
-            yield blocks.cells, self._mean(weights @ self._terms[blocks.candidates], 2)
+            yield blocks.cells, self._mean((weights @ self._terms[blocks.candidates]).swapaxes(1, 2))
 
     def validate(self, progress: Progress) -> Validation:
         samples = self.samples
@@ -82,9 +84,9 @@ class Idw:
         estimated = for_each_sample(work, samples, self.neighbours or len(samples), progress)
         return Validation(samples.values, self._centre + estimated)
 
-    def _mean(self, sums: Array, axis: int) -> Array:
-        numerator, denominator = np.moveaxis(sums, axis, 0)
-        return numerator / denominator + self._centre
+    def _mean(self, sums: Array) -> Array:
+        """From (row, term, column) sums."""
+        return sums[:, 0] / sums[:, 1] + self._centre
 
     def _smooth_beyond(self) -> float:
         """How many tile sides away a sample must be for its weight to be interpolated.

@@ -39,6 +39,8 @@ _CHECKED_ERROR = 0.25 * TOLERANCE
 class Kriging:
     """Fits what ``request`` leaves open. Works on standardised values and covariates, with a sill of 1."""
 
+    tile_overhead = 1000
+
     def __init__(
         self,
         samples: Samples,

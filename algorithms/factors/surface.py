@@ -36,6 +36,8 @@ class Method(Protocol):
     neighbours: int
     """0 for all."""
     bands: int
+    tile_overhead: int
+    """The fixed cost of a tile, as the number of far samples that cost as much."""
 
     def from_all(self, tile: Tile) -> Iterable[Array] | None:
         """Each band as (row, column), or None if the tile should be halved."""
@@ -123,7 +125,11 @@ def write_surface(
     mask: Mask | None = None,
 ) -> None:
     grid = ground.grid
-    side = 8 * BLOCK if method.neighbours else tile_side(grid.height * grid.width, len(method.samples))
+    side = (
+        8 * BLOCK
+        if method.neighbours
+        else tile_side(grid.height * grid.width, len(method.samples), method.tile_overhead)
+    )
 
     def compute(window: Window) -> list[Array]:
         covariates = np.empty((window.height, len(drift), window.width))
