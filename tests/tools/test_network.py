@@ -205,6 +205,20 @@ def test_chinese_names_and_markup_survive_every_step(run, assess, tmp_path):
         assert (row["grade"], chances([row]).tolist()) == ("一般", chances([measured]).tolist())
 
 
+def test_the_smallest_networks_pass_through_every_tool(run, study, assess, tmp_path):
+    report = {"REPORT": tmp_path / "report.html"}
+    run(
+        "buildnetwork",
+        **study | {"SCHEME": write_csv(tmp_path / "one.csv", [["indicator", "ok", "bad"], ["a", "<=9", ""]])},
+        **report,
+    )
+    assert [row["grade"] for row in assess(study["MODEL"], [["id", "a"], [1, 9], [2, 9.01]], **report)] == ["ok", "bad"]
+    (tmp_path / "lone.bif").write_text("variable a {type discrete[1] {only};} probability (a) {table 1;}")
+    lone = run("importnetwork", INPUT=tmp_path / "lone.bif", MODEL=tmp_path / "lone.json", **report)["MODEL"]
+    assert assess(lone, [["id", "a"], [1, "only"]], **report)[0]["grade"] == "only"
+    assert run("sensitivity", MODEL=lone, OUTPUT="memory:", **report)["OUTPUT"].featureCount() == 0
+
+
 def test_mistakes_are_named(refused, model, rain, tmp_path):
     def assessing(model, rows, **more):
         table = write_csv(tmp_path / "rows.csv", rows)

@@ -7,7 +7,7 @@ from itertools import product
 
 from ...language import tr
 from ...progress import Progress
-from .drafts import Draft, declared, unsupported
+from .drafts import Draft, unsupported, with_parents
 from .naming import Exported
 from .syntax import Statement, number_rows, statements
 
@@ -17,8 +17,7 @@ def parse(text: str, progress: Progress) -> list[Draft]:
     drafts = [_variable(block) for block in blocks if block.words[0] == "variable"]
     for block in blocks:
         if block.words[0] == "probability":
-            name, *parents = [word for word in block.values(1) if word != "|"] or [""]
-            _fill(declared(drafts, name), parents, block.body)
+            _fill(with_parents(drafts, block.values(1)), block.body)
     return drafts
 
 
@@ -45,10 +44,7 @@ def _variable(block: Statement) -> Draft:
     return Draft(block.name, [state for line in kind.body for state in line.values()], note=note)
 
 
-def _fill(draft: Draft, parents: list[str], entries: list[Statement]) -> None:
-    if draft.numbers or draft.rows or draft.default:
-        raise ValueError(tr("“{name}” has two tables", name=draft.id))
-    draft.parents = parents
+def _fill(draft: Draft, entries: list[Statement]) -> None:
     for entry in entries:
         if entry.words[0] == "table":
             # Here, unlike in every other format, the node's own state varies slowest.

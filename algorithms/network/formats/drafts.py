@@ -49,6 +49,16 @@ def declared(drafts: Sequence[Draft], name: str) -> Draft:
     raise ValueError(tr("“{name}” is used but not declared as a node", name=name))
 
 
+def with_parents(drafts: Sequence[Draft], family: Sequence[str]) -> Draft:
+    """The node that the heading ``child | parents`` starts a table for, with those parents set."""
+    name, *parents = [word for word in family if word != "|"] or [""]
+    draft = declared(drafts, name)
+    if draft.numbers or draft.rows or draft.default:
+        raise ValueError(tr("“{name}” has two tables", name=name))
+    draft.parents = parents
+    return draft
+
+
 def assemble(drafts: Sequence[Draft], progress: Progress) -> Network:
     check_sizes({draft.id: [1] for draft in drafts})
     states = {draft.id: [declared(drafts, name).states for name in (*draft.parents, draft.id)] for draft in drafts}

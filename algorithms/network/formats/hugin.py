@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ...language import tr
 from ...progress import Progress
-from .drafts import Draft, declared, unsupported
+from .drafts import Draft, unsupported, with_parents
 from .naming import Exported
 from .syntax import Statement, nested_rows, statements
 
@@ -18,11 +17,7 @@ def parse(text: str, progress: Progress) -> list[Draft]:
     drafts = [_node(block) for block in blocks if kinds.intersection(block.words[:2]) and "=" not in block.words]
     for block in blocks:
         if block.words[0] == "potential":
-            name, *parents = [word for word in block.values(1) if word != "|"] or [""]
-            draft = declared(drafts, name)
-            if draft.numbers:
-                raise ValueError(tr("“{name}” has two tables", name=name))
-            draft.parents, draft.numbers = parents, block.setting("data")
+            with_parents(drafts, block.values(1)).numbers = block.setting("data")
     return drafts
 
 
