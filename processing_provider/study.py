@@ -6,12 +6,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from qgis.core import (
     Qgis,
     QgsProcessing,
     QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
     QgsProcessingModelAlgorithm,
     QgsProcessingModelChildAlgorithm,
@@ -22,6 +25,8 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QPointF, QSizeF
 
+from ..algorithms.errors import InputError
+from ..algorithms.io.staging import Staging
 from ..algorithms.language import tr
 from . import parameters as p
 from .parameters import Parameter
@@ -73,7 +78,7 @@ class Study(QgsProcessingModelAlgorithm):
         child.setDescription(title)
         for name, value in inputs.items():
             values = value if isinstance(value, list) else [value]
-            child.addParameterSources(name, [v if isinstance(v, Source) else Source.fromStaticValue(v) for v in values])
+            child.addParameterSources(name, [_source(item) for item in values])
         return Step(self.addChildAlgorithm(child), place)
 
     def give(self, name: str, label: str, step: Step, output: str = "OUTPUT") -> None:
@@ -106,11 +111,27 @@ class Study(QgsProcessingModelAlgorithm):
     def processAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> dict[str, Any]:
+        self._refuse_inputs_as_results(parameters, context)
         # As with our tools, only the first result must be asked for. Steps still need the others written.
         unasked = {name: QgsProcessing.TEMPORARY_OUTPUT for name in self._needed if not parameters.get(name)}
         # QGIS passes a model's defaults on only from its dialog.
         defaults = {item.name(): item.defaultValue() for item in self.parameterDefinitions() if item.defaultValue()}
         return dict(super().processAlgorithm(defaults | parameters | unasked, context, feedback))
+
+    def _refuse_inputs_as_results(self, parameters: dict[str, Any], context: QgsProcessingContext) -> None:
+        """A step protects only the files that it reads itself."""
+        staging = Staging()
+        for item in self.parameterDefinitions():
+            value = parameters.get(item.name())
+            if value and item.type() in ("raster", "multilayer", "source"):
+                value = value.source if isinstance(value, QgsProcessingFeatureSourceDefinition) else value
+                layers = self.parameterAsLayerList({item.name(): value}, item.name(), context)
+                staging.protect(layer.source().partition("|")[0] for layer in layers)
+        wanted = [name for name in self._results if parameters.get(name)]
+        try:
+            staging.refuse_inputs(Path(self.parameterAsFileOutput(parameters, name, context)) for name in wanted)
+        except InputError as error:
+            raise QgsProcessingException(str(error)) from None
 
     def _ask_each(self, parameters: Sequence[Parameter], place: Place) -> dict[str, Source]:
         return {item.name(): self.ask(item, (place[0], place[1] + row)) for row, item in enumerate(parameters)}
@@ -126,6 +147,10 @@ class Study(QgsProcessingModelAlgorithm):
                 self._needed.append(name)
             self.removeParameter(name)
             self.addParameter(result)
+
+
+def _source(value: Any) -> Source:
+    return value if isinstance(value, QgsProcessingModelChildParameterSource) else Source.fromStaticValue(value)
 
 
 def _placed(component: QgsProcessingModelComponent, place: Place) -> Any:

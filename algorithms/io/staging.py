@@ -24,7 +24,7 @@ class Staging:
     def protect(self, inputs: Iterable[str | Path]) -> None:
         """Note files that are read, and refuse if one of them is also a destination."""
         self._inputs.update(Path(path).resolve() for path in inputs if path and Path(path).is_file())
-        self._refuse_inputs(self._folders)
+        self.refuse_inputs(self._folders)
 
     def is_input(self, path: Path) -> bool:
         return path.exists() and any(path.samefile(other) for other in self._inputs)
@@ -40,7 +40,7 @@ class Staging:
             raise InputError(tr("Two outputs are both “{path}”. Give each its own file.", path=destination))
         if destination.is_dir():
             raise InputError(tr("The output “{path}” is a folder. Give a file name.", path=destination))
-        self._refuse_inputs([destination])
+        self.refuse_inputs([destination])
         self._folders[destination] = hidden_folder(destination.parent, destination)
         return self._folders[destination] / destination.name
 
@@ -61,7 +61,7 @@ class Staging:
             for destination, folder in self._folders.items()
             for file in folder.iterdir()
         }
-        self._refuse_inputs(arrivals)
+        self.refuse_inputs(arrivals)
         moves = [*self._departures(arrivals), *((file, target) for target, file in arrivals.items())]
         moves += self._additions()
         for done, (source, target) in enumerate(moves):
@@ -101,7 +101,7 @@ class Staging:
                 earlier |= {destination.with_suffix(end): folder for end in owned.get(destination.suffix, ())}
         return [(path, folder / f"earlier-{path.name}") for path, folder in earlier.items() if path.is_file()]
 
-    def _refuse_inputs(self, destinations: Iterable[Path]) -> None:
+    def refuse_inputs(self, destinations: Iterable[Path]) -> None:
         for path in destinations:
             if self.is_input(path):
                 raise InputError(tr("The output “{path}” is also an input. Choose another file name.", path=path))

@@ -85,8 +85,8 @@ def _townships(land: Landscape) -> Table:
     nearest = np.argmin([land.distance_to(town) + 0.3 * land.noise(3, octaves=2) for town in TOWNS], axis=0)
     masks = [inside & (nearest == index) for index in range(len(TOWNS))]
     density = [round(town.people / (int(mask.sum()) * CELL_KM**2)) for town, mask in zip(TOWNS, masks, strict=True)]
-    columns = {"township": numbered("T", len(TOWNS)), "people_km2": density, "income": [t.income for t in TOWNS]}
-    return regions("townships", masks, columns)
+    income = [town.income for town in TOWNS]
+    return regions("townships", masks, {"township": numbered("T", len(TOWNS)), "people_km2": density, "income": income})
 
 
 def _scattered(land: Landscape, count: int) -> Array:

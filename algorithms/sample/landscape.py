@@ -50,7 +50,7 @@ class Landscape:
             0.6 * self.noise(4.5, octaves=2) + 1.6 * np.exp(-self.to_river / 2) + self.mountains - self.east / 22
         )
         """From 0 to 1."""
-        self.crowding = sum(town.people / 15_000 * np.exp(-self.distance_to(town) / 3) for town in TOWNS)
+        self.crowding = np.sum([town.people / 15_000 * np.exp(-self.distance_to(town) / 3) for town in TOWNS], axis=0)
         self.land_use = self._land_use()
         self.coverage = self._history()
         """Vegetation coverage from 0 to 1, by year."""

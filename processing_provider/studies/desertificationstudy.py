@@ -39,7 +39,7 @@ class DesertificationStudy(Study):
         factors = {
             "FACTORS": [*self._people(townships, grid), *self._terrain(grid), *self._samples(grid)],
             "CATEGORICAL": self.ask(p.raster("LAND_USE", tr("Land use")), (3, 23)),
-            "SEED": self.ask(*p.advanced(p.seed()), (3, 24)),
+            "SEED": self.ask(p.advanced(p.seed())[0], (3, 24)),
         }
         past = {"EARLIER": first, "LATER": second, "EARLIER_YEAR": years[0], "LATER_YEAR": years[1]}
         test = self.step("forecast", tr("Forecast date 3"), (5, 8), **past, TARGET_YEAR=years[2], **factors)
@@ -85,7 +85,7 @@ class DesertificationStudy(Study):
 
     def _terrain(self, grid: Source) -> list[Source]:
         dem = self.ask(p.raster("DEM", tr("Elevation (DEM)")), (0, 13))
-        area = self.ask(*p.advanced(p.number("MIN_AREA", tr("Smallest catchment of a river (km²)"), 10, 0)), (0, 14))
+        area = self.ask(p.advanced(p.number("MIN_AREA", tr("Smallest catchment of a river (km²)"), 10, 0))[0], (0, 14))
         roads = self.ask(p.table("ROADS", tr("Roads"), p.LINES), (0, 16))
         rivers = self.step("rivers", tr("Rivers"), (1, 14.7), INPUT=dem, MIN_AREA=area).output()
         return [

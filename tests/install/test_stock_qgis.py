@@ -7,6 +7,7 @@ import importlib.util
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -144,6 +145,30 @@ def test_models_fitted_elsewhere_apply_without_the_libraries(bare, models, fits,
 def test_the_zip_runs_a_forecast(equipped, history):
     results = run_command_line("forecast", equipped, **history, TARGET_YEAR=2016, OUTPUT="zip.tif", REPORT="zip.html")
     assert_forecast(results["OUTPUT"], history)
+
+
+@pytest.mark.skipif(not shutil.which("xvfb-run"), reason="the QGIS desktop needs Xvfb")
+def test_the_desktop_has_the_menu_and_keeps_its_tools_after_an_upgrade(unzip, work):
+    environment = profile_with(unzip) | {"QT_QPA_PLATFORM": "xcb"}
+    profiles = Path(environment["QGIS_CUSTOM_CONFIG_PATH"])
+    # The desktop would otherwise fetch a font and a news feed.
+    (profiles / "qgis_global_settings.ini").write_text(
+        "[fonts]\ndownloadMissingFonts=false\n[core]\nNewsFeed\\httpsfeedqgisorg\\disabled=true\n"
+        "[app]\nnews-feed\\items\\httpsfeedqgisorg\\disabled=true\n[PythonPlugins]\nprocessing=true\necogauge=true\n"
+    )
+    options = ["--nologo", "--noversioncheck", "--globalsettingsfile", profiles / "qgis_global_settings.ini"]
+    script = Path(__file__).with_name("desktop_user.py")
+    subprocess.run(
+        ["xvfb-run", "-a", "qgis", *options, "--profiles-path", profiles, "--code", script],
+        env=environment,
+        timeout=300,
+    )
+    seen = json.loads((work / "seen.json").read_text(encoding="utf-8"))
+    assert seen["menu"] == ["Install libraries…", "Sample study…", "Network explorer…"]
+    assert seen["project"] == "sample_study"
+    assert seen["dialogs"] == ["Install Libraries", "Network explorer"]
+    assert seen["tools after an upgrade"] == seen["tools"] > 30
+    assert seen["menus after an upgrade"] == 1
 
 
 def test_a_clone_runs_a_forecast(equipped, history):

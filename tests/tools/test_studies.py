@@ -79,6 +79,12 @@ def test_only_the_first_result_need_be_asked_for(run, inputs, tmp_path):
     assert {1, 2, 3} <= set(read_raster(tmp_path / "grades.tif").ravel())
 
 
+@pytest.mark.parametrize(("result", "name"), [("erosion_grades", "runoff.tif"), ("grade_areas", "plots.gpkg")])
+def test_a_result_may_not_replace_the_input_of_another_step(refused, inputs, sample, result, name):
+    wanted = {"erosion_grades": "TEMPORARY_OUTPUT", result: sample / "erosion" / name}
+    assert "also an input" in refused("erosionstudy", **inputs["erosionstudy"], **wanted)
+
+
 @pytest.mark.parametrize("name", STUDIES)
 def test_the_saved_models_are_valid_and_have_not_drifted(qgis, name, tmp_path):
     def loaded(path):
