@@ -16,6 +16,7 @@ from .crs import reproject, same_crs
 from .gdal_calls import cannot_read, gdal_calls
 from .grid import Grid, Window
 from .raster import Raster
+from .threads import in_lasting_thread
 
 _LARGEST_SOURCE_CELLS = 4_000_000
 """The most cells of a much finer raster that are held at once."""
@@ -137,6 +138,7 @@ class Aligned:
             parts = Window(row, column, height, half), Window(row, column + half, height, width - half)
         return np.concatenate([self._resample(part, dtype) for part in parts], axis=int(height <= width))
 
+    @in_lasting_thread
     def _warp(self, stored: Array, source: Window, values: Array, window: Window) -> None:
         """Warp cleaned values, so that every kind of missing value is left out of averages."""
         _, x_across, x_down, _, y_across, y_down = self.raster.geotransform

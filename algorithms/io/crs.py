@@ -12,6 +12,7 @@ from osgeo import ogr, osr
 from ..arrays import Array
 from ..language import tr
 from .gdal_calls import gdal_calls
+from .threads import in_lasting_thread
 
 
 def spatial_reference(crs: str) -> osr.SpatialReference:
@@ -33,6 +34,7 @@ def same_crs(first: str, second: str) -> bool:
 
 
 def transformation(source: str, target: str) -> osr.CoordinateTransformation:
+    """Make and use it only in a function marked ``in_lasting_thread``."""
     with gdal_calls(tr("Coordinates cannot be converted between the inputs. Check each layer's CRS.")):
         return osr.CoordinateTransformation(spatial_reference(source), spatial_reference(target))
 
@@ -42,13 +44,14 @@ def reproject(x: Array, y: Array, source: str, target: str) -> tuple[Array, Arra
     x, y = np.broadcast_arrays(x, y)
     if same_crs(source, target) or not x.size:
         return x, y
-    converter = transformation(source, target)
-    points = _converted(np.column_stack([x.ravel(), y.ravel()]).astype("<f8"), converter)
+    points = _converted(np.column_stack([x.ravel(), y.ravel()]).astype("<f8"), source, target)
     points[~(np.isfinite(points[:, 0]) & np.isfinite(points[:, 1]))] = np.nan
     return points[:, 0].reshape(x.shape), points[:, 1].reshape(x.shape)
 
 
-def _converted(points: Array, converter: osr.CoordinateTransformation) -> Array:
+@in_lasting_thread
+def _converted(points: Array, source: str, target: str) -> Array:
+    converter = transformation(source, target)
     # As one line the points need no Python object each, but then a single failure fails them all.
     with gdal_calls(""), suppress(RuntimeError):
         line = ogr.CreateGeometryFromWkb(struct.pack("<BII", 1, ogr.wkbLineString, len(points)) + points.tobytes())

@@ -17,11 +17,13 @@ from .crs import same_crs, transformation
 from .gdal_calls import cannot_read, gdal_calls
 from .grid import Grid
 from .table import Table
+from .threads import in_lasting_thread
 
 _EDGE_PARTS = 32
 """Long edges are cut into this many parts before reprojecting, since they bend."""
 
 
+@in_lasting_thread
 def geometries(table: Table, crs: str, progress: Progress) -> list[ogr.Geometry | None]:
     """Each row's geometry in ``crs``, flat and without curves. None where a row has none."""
     shapes = table.shapes
@@ -132,4 +134,5 @@ def _geometry(wkb: bytes, converter: object | None) -> ogr.Geometry:
         if size := max(right - left, top - bottom):
             geometry.Segmentize(size / _EDGE_PARTS)
         geometry.Transform(converter)
+        geometry.AssignSpatialReference(None)
     return geometry
