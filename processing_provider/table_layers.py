@@ -30,7 +30,7 @@ from qgis.PyQt.QtCore import QDate, QDateTime, QTime, QVariant
 
 from ..algorithms.errors import InputError
 from ..algorithms.io.numbers import unambiguous
-from ..algorithms.io.sheets import Sheet, undeclared_encoding, watched
+from ..algorithms.io.sheets import Sheet, watched
 from ..algorithms.io.table import Shapes, Table, cell_text
 from ..algorithms.io.table_file import TEXT_SUFFIXES, WORKBOOK_SUFFIXES, read_sheet, table_in
 from ..algorithms.language import tr
@@ -220,15 +220,13 @@ class TableLayer:
 
     @contextmanager
     def _decoded(self, encoding: str) -> Iterator[None]:
-        """Read a shapefile in its own encoding, and leave the user's layer as it was."""
+        """Read a shapefile in the given encoding, and leave the user's layer as it was."""
         is_shapefile = self.path and self.path.suffix.lower() in (".shp", ".dbf")
-        if self.path and is_shapefile and not (encoding or self._chosen_encoding()):
-            encoding = undeclared_encoding(self.path)
         if not (encoding and is_shapefile):
             yield
             return
         before = self._layer.dataProvider().encoding()
-        self._layer.setProviderEncoding(encoding.replace("_", "-").replace("cp125", "windows-125"))
+        self._layer.setProviderEncoding(encoding)
         try:
             self.source = self._open_source()
             yield

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import csv
 import io
-import re
-import struct
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 from xml.etree.ElementTree import ParseError
@@ -26,7 +24,6 @@ from .xlsx import Workbook
 
 _SEPARATORS = "\t;,|，"
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
-_CHINESE_AS_LATIN = re.compile("[\xa1-\xff]{4}|¡[ÜÝæ]")
 _AS_TEXT = {"HEADERS": "DISABLE", "FIELD_TYPES": "STRING"}
 _LONGEST_CELL = 2**31 - 1
 Item = TypeVar("Item")
@@ -41,10 +38,12 @@ class Sheet(NamedTuple):
 
 
 def read_text_sheet(path: Path, encoding: str, progress: Progress) -> Sheet:
-    text = decode(path, encoding)
+    text = decode(path, encoding, progress)
     separator = max(_SEPARATORS, key=lambda candidate: _regularity(text, candidate))
     csv.field_size_limit(_LONGEST_CELL)  # The outline of a polygon may be longer than the default allows.
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    # StringIO would hold a copy of four bytes to a letter.
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         rows = list(watched(map(tuple, reader), progress))
     except csv.Error as error:
@@ -60,63 +59,34 @@ def read_text_sheet(path: Path, encoding: str, progress: Progress) -> Sheet:
     return Sheet(rows, separator, not text.endswith(("\n", "\r")))
 
 
-def decode(path: Path, encoding: str = "") -> str:
+def decode(path: Path, encoding: str, progress: Progress) -> str:
     """A text file's content, in the given encoding or one that spreadsheets in China and Europe save."""
-    content = path.read_bytes()
-    try:
-        return content.decode(encoding or encoding_of(content, path.name)).removeprefix("\ufeff")
-    except (UnicodeError, LookupError) as error:
-        raise _not_text(path.name, error) from error
-
-
-def encoding_of(content: bytes, name: str) -> str:
-    """Refuses text that reads as nonsense: a few accents can be valid Chinese, and the reverse."""
     from charset_normalizer import from_bytes  # Slow to import, and most tools read no text.
 
-    # Judged on longer stretches, limits such as ≥6,≥5 look like noise, and lose to their Western misreading.
-    best = from_bytes(content, steps=1, chunk_size=16, threshold=9, cp_isolation=_ENCODINGS).best()
-    if best is None:
-        raise _not_text(name, ", ".join(_ENCODINGS))
-    sample = str(best)[:1_000_000]
-    foreign = re.sub(r"[\0-\x7f]+", "", sample)
-    mostly_rare = 0 < len(foreign) >= len(foreign.encode("gb2312", "ignore"))
-    if (best.encoding == "gb18030" and mostly_rare) or (best.encoding == "cp1252" and _CHINESE_AS_LATIN.search(sample)):
+    content = path.read_bytes()
+    if not encoding:
+        # Judged on longer stretches, limits such as ≥6,≥5 look like noise, and lose to their Western misreading.
+        best = from_bytes(content, steps=1, chunk_size=16, threshold=9, cp_isolation=_ENCODINGS).best()
+        encoding = best.encoding if best else "utf_8"
+        if not encoding.startswith("utf"):
+            progress.info(
+                tr(
+                    "“{name}” is read as {encoding}. If names look garbled, set ENCODING.",
+                    name=path.name,
+                    encoding=encoding,
+                )
+            )
+    try:
+        return content.decode(encoding).removeprefix("\ufeff")
+    except (UnicodeError, LookupError) as error:
         raise InputError(
             tr(
-                "“{name}” has too little text to tell its encoding. Set ENCODING to GB18030 for Chinese or to "
-                "cp1252 for Western European languages, or save it as CSV UTF-8.",
-                name=name,
+                "“{name}” cannot be read as text ({error}). Set ENCODING to the file's encoding, such as "
+                "GB18030 or UTF-8, or save it as CSV UTF-8.",
+                name=path.name,
+                error=error,
             )
-        )
-    return best.encoding
-
-
-def undeclared_encoding(shapefile: Path) -> str:
-    """The encoding of a shapefile's table, or nothing if it declares one in a .cpg file or in its header."""
-    parts = {path.suffix.lower(): path for path in shapefile.parent.iterdir() if path.stem == shapefile.stem}
-    if ".cpg" in parts or ".dbf" not in parts:
-        return ""
-    with parts[".dbf"].open("rb") as file:
-        header = file.read(32)
-        # 87 stands for whatever code page the writing computer had.
-        if len(header) < 32 or header[29] not in (0, 87):
-            return ""
-        rows, header_size, row_size = struct.unpack("<IHH", header[4:12])
-        fields = file.read(max(0, header_size - 32))
-        names = b" ".join(fields[start : start + 11].partition(b"\0")[0] for start in range(0, len(fields) - 31, 32))
-        text = names + file.read(min(rows, 20_000) * row_size)
-    return "" if text.isascii() else encoding_of(text, shapefile.name)
-
-
-def _not_text(name: str, error: object) -> InputError:
-    return InputError(
-        tr(
-            "“{name}” cannot be read as text ({error}). Set ENCODING to the file's encoding, such as "
-            "GB18030 or UTF-8, or save it as CSV UTF-8.",
-            name=name,
-            error=error,
-        )
-    )
+        ) from error
 
 
 def read_workbook_sheet(path: Path, sheet: str, progress: Progress) -> Sheet:
@@ -183,6 +153,9 @@ def _regularity(text: str, separator: str) -> int:
 def watched(rows: Iterable[Item], progress: Progress) -> Iterator[Item]:
     """The rows, with a look now and then at whether the user has cancelled."""
     rows = iter(rows)
-    while batch := list(islice(rows, 5000)):
+
+    def batch() -> list[Item]:
         progress.check()
-        yield from batch
+        return list(islice(rows, 5000))
+
+    return chain.from_iterable(iter(batch, []))

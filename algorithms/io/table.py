@@ -233,13 +233,10 @@ def _ordinary_numbers(cells: Cells, lines: str, mark: str) -> Array | None:
     if lines:
         if "_" in lines or (mark != "." and "." in lines):
             return None
-        decimal_commas = "," in lines and "." not in lines and (mark == "," or not needs_mark(lines))
-        cells = [
-            _GAPS.get(cell, cell.replace(",", ".") if decimal_commas else cell) if isinstance(cell, str) else cell
-            for cell in cells
-        ]
+        if "," in lines and "." not in lines and (mark == "," or not needs_mark(lines)):
+            cells = [cell.replace(",", ".") if isinstance(cell, str) else cell for cell in cells]
     with suppress(ValueError, TypeError, OverflowError):
-        values = np.array(cells, dtype=np.float64)
+        values = np.array(list(map(_GAPS.get, cells, cells)) if lines else cells, dtype=np.float64)
         if values.ndim == 1 and not np.isinf(values).any():
             return values
     return None
@@ -247,4 +244,8 @@ def _ordinary_numbers(cells: Cells, lines: str, mark: str) -> Array | None:
 
 def _lines(cells: Cells) -> str:
     """The text cells of a column, one to a line, to be searched at once."""
-    return "" if isinstance(cells, np.ndarray) else "\n".join([cell for cell in cells if isinstance(cell, str)])
+    if isinstance(cells, np.ndarray):
+        return ""
+    with suppress(TypeError):  # Quicker than asking each cell, and columns from files are all text.
+        return "\n".join(cells)
+    return "\n".join([cell for cell in cells if isinstance(cell, str)])

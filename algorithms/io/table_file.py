@@ -86,9 +86,8 @@ def table_in(sheet: Sheet, name: str, progress: Progress) -> Table:
         rows.pop()
     titles = [_GUARDED.sub("", title.strip()) for title in header]
     columns, taken = {}, set[str]()
-    for index, title in enumerate(titles):
+    for index, (title, cells) in enumerate(zip(titles, _transposed(rows, progress), strict=False)):
         progress.check()
-        cells = list(map(itemgetter(index), rows))
         if title or any(map(str.strip, cells)):
             guarded = "'" in "".join(cells)
             columns[free_name(title or f"field_{index + 1}", taken)] = (
@@ -96,6 +95,16 @@ def table_in(sheet: Sheet, name: str, progress: Progress) -> Table:
             )
     repeated = frozenset(key for key, count in Counter(map(name_key, titles)).items() if key and count > 1)
     return Table(name, columns, numbers, untyped=frozenset(columns), repeated=repeated, separator=sheet.separator)
+
+
+def _transposed(rows: list[Row], progress: Progress) -> list[list[str]]:
+    """A block of rows at a time, which stays in the processor's cache however long the table is."""
+    columns: list[list[str]] = [[] for _ in rows[0]]
+    for start in range(0, len(rows), 500):
+        progress.check()
+        for column, cells in zip(columns, zip(*rows[start : start + 500], strict=True), strict=True):
+            column += cells
+    return columns
 
 
 def _has_content(row: Row) -> bool:

@@ -6,11 +6,13 @@ import csv
 import datetime
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..arrays import Array
 from ..errors import InputError
 from ..progress import Progress
 from .sheets import watched
@@ -26,61 +28,78 @@ _NOTATIONS = "<＜Ll%％"
 _DATE = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?")
 
 
-def output_values(table: Table, name: str, progress: Progress | None = None) -> list[Any]:
+def output_values(table: Table, name: str, progress: Progress) -> list[Any]:
     """A column as Python values, None where empty. Text from a file becomes numbers or dates if that loses nothing."""
-    cells = table.columns[name]
-    if name in table.untyped:
-        return _typed(table, name, progress or Progress())
-    if isinstance(cells, np.ndarray):
-        return _with_none(cells.tolist())
-    return _with_none([cell.item() if isinstance(cell, np.generic) else cell for cell in cells])
+    return _python_values(_typed(table, name, progress))
 
 
 def write_csv(table: Table, path: Path, progress: Progress) -> None:
+    # Reading numbers only to print them again would take most of a large table's time.
+    ready = {name for name in table.untyped if _holds_plain_numbers(table, name, progress)}
+    columns = [cells if name in ready else _typed(table, name, progress) for name, cells in table.columns.items()]
     # Without the byte-order mark Excel reads the file in the system's code page.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(map(_guarded, table.columns))
-        for columns in _batches(table, progress):
-            writer.writerows(zip(*map(_guarded_column, columns), strict=True))
+        for batch in _batches(columns, progress):
+            named = zip(table.columns, batch, strict=True)
+            writer.writerows(
+                zip(*(cells if name in ready else _csv_values(cells) for name, cells in named), strict=True)
+            )
 
 
 def write_xlsx(table: Table, path: Path, progress: Progress) -> None:
-    write_workbook(path, list(table.columns), (zip(*columns, strict=True) for columns in _batches(table, progress)))
+    batches = _batches([_typed(table, name, progress) for name in table.columns], progress)
+    write_workbook(path, list(table.columns), (zip(*map(_python_values, batch), strict=True) for batch in batches))
 
 
-def _batches(table: Table, progress: Progress) -> Iterator[list[list[Any]]]:
+def _batches(columns: list[Cells], progress: Progress) -> Iterator[list[Cells]]:
     """The columns of a few thousand rows at a time."""
-    columns = []
-    for name in table.columns:
+    rows = 1 + 50_000 // len(columns)
+    for start in range(0, len(columns[0]), rows):
         progress.check()
-        columns.append(output_values(table, name, progress))
-    rows = 1 + 100_000 // len(columns)
-    for start in range(0, len(table), rows):
-        progress.check()
-        yield [values[start : start + rows] for values in columns]
+        yield [cells[start : start + rows] for cells in columns]
 
 
-def _guarded_column(values: list[Any]) -> list[Any]:
-    return (
-        [_guarded(cell) if isinstance(cell, str) else cell for cell in values] if str in map(type, values) else values
-    )
+def _python_values(cells: Cells) -> list[Any]:
+    if isinstance(cells, np.ndarray):
+        values = cells.tolist()
+    else:
+        values = [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
+    return [None if value != value else value for value in values]
 
 
+def _csv_values(cells: Cells) -> list[Any]:
+    values = _python_values(cells)
+    if str not in map(type, values):
+        return values
+    return [_guarded(value) if isinstance(value, str) else value for value in values]
+
+
+@lru_cache(maxsize=256)  # Most text cells are the names of a few grades.
 def _guarded(text: str) -> str:
     return "'" + text if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
 
 
-def _with_none(cells: list[Any]) -> list[Any]:
-    return [None if cell != cell else cell for cell in cells]
+def _holds_plain_numbers(table: Table, name: str, progress: Progress) -> bool:
+    """Whether a column of a comma-separated file can be written as it came."""
+    progress.check()
+    lines = "\n".join(["", *table.columns[name]])
+    # A minus sign may only begin a number: -1-2 is a formula, and -- is a gap.
+    rest = lines.replace("\n-", "\n").encode().translate(None, b"0123456789.\n")
+    return table.separator == "," and not rest and table.decimal_mark(name) == "."
 
 
-def _typed(table: Table, name: str, progress: Progress) -> list[Any]:
+def _typed(table: Table, name: str, progress: Progress) -> Cells:
+    progress.check()
     cells = table.columns[name]
-    return _as_numbers(table, name, progress) or _as_dates(cells, progress) or [cell or None for cell in cells]
+    if name not in table.untyped:
+        return cells
+    numbers = _as_numbers(table, name, progress)
+    return numbers if numbers is not None else _as_dates(cells, progress) or [cell or None for cell in cells]
 
 
-def _as_numbers(table: Table, name: str, progress: Progress) -> list[Any] | None:
+def _as_numbers(table: Table, name: str, progress: Progress) -> Array | None:
     lines = "\n".join(["", *table.columns[name], ""]).replace("NULL", "").replace("null", "")
     if any(sign in lines for sign in _NOTATIONS) or _MORE_THAN_A_NUMBER.search(lines):
         return None
@@ -91,11 +110,9 @@ def _as_numbers(table: Table, name: str, progress: Progress) -> list[Any] | None
     missing = np.isnan(values)
     if missing.all():
         return None
-    values[missing] = 0
-    whole = not (values % 1).any() and np.abs(values).max() < 1e15
-    numbers = (values.astype(np.int64) if whole else values).astype(object)
-    numbers[missing] = None
-    return list(numbers.tolist())
+    present = np.where(missing, 0, values)
+    whole = not (present % 1).any() and np.abs(present).max() < 1e15
+    return np.ma.array(present.astype(np.int64), mask=missing) if whole else values
 
 
 def _as_dates(cells: Cells, progress: Progress) -> list[Any] | None:

@@ -133,11 +133,12 @@ def test_short_tables_are_decoded(tmp_path, text, encoding):
     assert [",".join(row) for row in [table.columns, *zip(*table.columns.values(), strict=True)]] == text.splitlines()
 
 
-def test_text_that_fits_two_encodings_asks_for_one(tmp_path):
-    content = "site,rain,loss\nA,1,2\nMüller,3,4\n".encode("cp1252")
-    with pytest.raises(InputError, match="Set ENCODING"):
-        read(tmp_path, content)
-    assert read(tmp_path, content, encoding="cp1252").texts("site") == ["A", "Müller"]
+def test_a_guessed_encoding_is_logged_and_can_be_overridden(tmp_path):
+    path, progress = tmp_path / "table.csv", Progress()
+    path.write_bytes("site,rain,loss\nA,1,2\nMüller,3,4\n".encode("cp1252"))
+    read_table(path, progress)
+    assert any("set ENCODING" in line for line in progress.messages)
+    assert read_table(path, progress, encoding="cp1252").texts("site") == ["A", "Müller"]
 
 
 @pytest.mark.parametrize("row", ["A,--,--", "Mean,90,70", "N/A,N/A,N/A"])

@@ -272,16 +272,13 @@ def test_delimited_text_with_the_users_own_layout(check, tmp_path):
     check(text_layer(saved(tmp_path / "t.txt", CLEAN.replace(",", ":").encode()), "&geomType=none&delimiter=:"))
 
 
-@pytest.mark.parametrize("declared", ["cpg", "nowhere", "ldid 87", "parameter"])
+@pytest.mark.parametrize("declared", ["cpg", "parameter"])
 def test_gbk_shapefiles(check, tmp_path, declared):
     with gdal.config_option("SHAPE_ENCODING", "GBK"):
         path = points(tmp_path / "t.shp", "ESRI Shapefile", ["ENCODING=GBK"])
     assert "精河".encode("gbk") in (tmp_path / "t.dbf").read_bytes()
     if declared != "cpg":
         (tmp_path / "t.cpg").unlink()
-    if declared == "ldid 87":
-        content = (tmp_path / "t.dbf").read_bytes()
-        saved(tmp_path / "t.dbf", content[:29] + bytes([87]) + content[30:])
     layer = loaded(path)
     names = layer.fields().names()
     layer.selectByIds([1, 3])

@@ -25,7 +25,7 @@ def read_network(path: Path, progress: Progress, encoding: str = "") -> Network:
     what = tr("Bytes in the network file “{name}”", name=path.name)
     check_limit(path.stat().st_size, FILE_BYTES, what, tr("Use a smaller network."))
     try:
-        return assemble(parse(decode(path, encoding), progress), progress)
+        return assemble(parse(decode(path, encoding, progress), progress), progress)
     except ValueError as error:
         raise InputError(
             tr(
