@@ -108,7 +108,7 @@ def _lowest_passes(flow: Flow, heights: Array, basins: Array, part: slice) -> _P
     pairs, keys = map(np.concatenate, zip(*found, strict=True))
     order = _grouping(pairs)
     pairs = pairs.take(order)
-    starts = np.flatnonzero(np.diff(pairs, prepend=-1) > 0)
+    starts = np.flatnonzero(np.diff(pairs, prepend=-1) != 0)
     pairs = pairs.take(starts)
     return _Passes(
         (pairs >> 32).astype(np.int32), pairs.astype(np.int32), np.minimum.reduceat(keys.take(order), starts)

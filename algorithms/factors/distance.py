@@ -186,7 +186,7 @@ def _measure(blocks: _Blocks, segments: _Segments, progress: Progress) -> Array:
 
     count, corner = rough.shape[1], np.zeros(1, int)
     whole = _Candidates(len(blocks.balls) - 1, corner, corner, np.array([count]), np.arange(count))
-    run_in_threads(fill, list(descend(whole, _TASK_LEVEL, most_blocks=4)), progress)
+    run_in_threads(fill, list(descend(whole, _TASK_LEVEL, most_blocks=2)), progress)
     leaves[blocks.off_globe] = np.nan
     return leaves
 

@@ -65,8 +65,14 @@ class RasterOutput:
                     dataset.Close()
                 raise
             dataset.Close()
+            self._read_back()
         if tiff != self.path:
             tiff.unlink()
+
+    def _read_back(self) -> None:
+        """GDAL does not report that the disk filled up under its last buffered write."""
+        with gdal.OpenEx(str(self.path), gdal.OF_RASTER) as written:
+            written.ReadRaster(0, written.RasterYSize - 1, written.RasterXSize, 1)
 
     def _create(self, path: Path, grid: Grid, rows: int) -> gdal.Dataset:
         # Classes shrink twentyfold at little cost; compressing measures takes longer than computing them.

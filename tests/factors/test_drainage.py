@@ -3,7 +3,7 @@ import heapq
 import numpy as np
 import pytest
 
-from ecogauge.algorithms.factors import drainage
+from ecogauge.algorithms.factors import depressions, drainage
 from ecogauge.algorithms.factors.flow import OUTSIDE, STEPS
 from ecogauge.algorithms.factors.rivers import strahler_orders
 from ecogauge.algorithms.io import grid as grid_module
@@ -71,3 +71,10 @@ def test_result_does_not_depend_on_strips_or_threads(monkeypatch):
 
 def test_strahler_order_rises_only_where_two_of_the_highest_meet():
     assert strahler_orders(np.array([4, 4, 5, 7, 5, 8, 7, 8, 9])).tolist() == [1, 1, 1, 1, 2, 2, 1, 2, 3]
+
+
+def test_passes_may_be_grouped_in_any_order_as_they_are_beyond_a_million_basins(monkeypatch):
+    heights = np.random.default_rng(2).random((30, 30))
+    _, expected = drained(heights)
+    monkeypatch.setattr(depressions, "_grouping", lambda pairs: np.random.default_rng(0).permutation(len(pairs)))
+    np.testing.assert_array_equal(drained(heights)[1], expected)
