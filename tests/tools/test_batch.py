@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from qgis.core import QgsProject
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QEventLoop, QTimer
 
 from support import read_raster, write_raster
@@ -25,7 +26,9 @@ def run_batch(qgis, tool, rows):
     dialog.runButton().click()
     loop.exec()
     timer.stop()
-    return log.toPlainText()
+    text = log.toPlainText()
+    sip.delete(dialog)  # Left to the garbage collector, it could be destroyed in a worker thread.
+    return text
 
 
 def test_a_batch_is_styled_and_one_bad_row_does_not_harm_the_others(qgis, run, tmp_path):
