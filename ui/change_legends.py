@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
+
 import numpy as np
 
 from ..algorithms.change import validation
@@ -9,7 +12,18 @@ from ..algorithms.change.markov import History
 from ..algorithms.change.tables import transition_codes
 from ..algorithms.io.raster import Legend, LegendEntry
 from ..algorithms.language import tr
-from .colours import NEUTRAL, distinct
+from ..algorithms.names import name_key
+from .colours import NEUTRAL, class_legend, distinct
+
+
+def distinct_legend(codes: Iterable[int], *known: Legend) -> Legend:
+    """The classes in the order of their codes. A label that several share is followed by each one's code."""
+    legend = class_legend(sorted(codes), *known)
+    uses = Counter(name_key(entry.label) for entry in legend.values())
+    return {
+        code: entry._replace(label=f"{entry.label} ({code})") if uses[name_key(entry.label)] > 1 else entry
+        for code, entry in legend.items()
+    }
 
 
 def change_legend(history: History, classes: Legend) -> Legend:

@@ -43,6 +43,10 @@ class ClassMap:
         cells = self.cells if tuple(codes[: len(self.codes)]) == self.codes else looked_up(positions, self.cells)
         return replace(self, codes=tuple(codes), cells=cells)
 
+    def gaps_in(self, other: ClassMap) -> int:
+        """How many of another map's cells this one has no class for."""
+        return int(np.count_nonzero((self.cells == MISSING) & (other.cells != MISSING)))
+
     def values(self, window: Window) -> Array:
         """The user's codes, NaN where missing."""
         codes = np.full(256, np.nan)
@@ -58,10 +62,11 @@ def read_class_map(raster: Raster, grid: Grid, progress: Progress, most: int = M
     def read(window: Window) -> tuple[Array, Array]:
         """Number the strip's classes in its own order, and give their codes and counts."""
         values = layer.read(window, np.float64)
-        found, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-        _check_codes(found, raster, most)
-        cells[window.slices] = np.searchsorted(found, values)
-        return np.rint(found).astype(int), counts
+        stored, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+        _check_codes(stored, raster, most)
+        codes, merged = np.unique(np.rint(stored), return_inverse=True)
+        cells[window.slices] = np.searchsorted(codes + 0.5, values)
+        return codes.astype(int), np.bincount(merged, counts)
 
     found = list(in_threads(read, strips, progress))
     codes = _commonest_first(found, cells, strips)
@@ -157,10 +162,20 @@ def _commonest_first(found: list[tuple[Array, Array]], cells: Array, strips: lis
 
 
 def _check_codes(values: Array, raster: Raster, most: int) -> None:
-    odd = values[(np.abs(values - np.rint(values)) > _WHOLE) | (np.abs(values) > _LARGEST_CODE)]
+    if (huge := values[np.abs(values) > _LARGEST_CODE]).size:
+        raise InputError(
+            tr(
+                "“{name}” holds {value:.10g}, but class codes must lie within ±{most}. If that marks missing cells, "
+                "declare it as nodata in the layer's properties; otherwise renumber the classes.",
+                name=raster.label,
+                value=huge[0],
+                most=_LARGEST_CODE,
+            )
+        )
+    odd = values[np.abs(values - np.rint(values)) > _WHOLE]
     if odd.size:
         finding = tr("it holds values such as {value:g}, and class codes are whole numbers", value=odd[0])
-    elif values.size > most:
+    elif np.unique(np.rint(values)).size > most:
         finding = tr("it has more than {most} different values", most=most)
     else:
         return

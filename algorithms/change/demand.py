@@ -42,6 +42,8 @@ def completed_demand(stated: Mapping[int, float], markov_km2: Array, progress: P
     if rest.any() and demand.sum() < land:
         progress.warn(tr("The demand table leaves out some classes. They share the remaining land as Markov would."))
         demand += rest * (land - demand.sum()) / rest.sum()
+    elif rest.any():
+        progress.warn(tr("The demand table leaves out some classes, and leaves them no land. They will vanish."))
     if abs(demand.sum() / land - 1) > _TOTAL_TOLERANCE:
         raise InputError(
             tr(

@@ -28,6 +28,8 @@ class History:
     areas: Areas
     table: Array
     """Land by (earlier class, later class), in average cells."""
+    uncompared: int
+    """Cells that have a class at only one date."""
 
     @classmethod
     def between(cls, earlier: ClassMap, later: ClassMap, years: tuple[int, int], progress: Progress) -> History:
@@ -46,9 +48,9 @@ class History:
                     **names,
                 )
             )
-        if lone := np.count_nonzero((earlier.cells < len(table)) != (later.cells < len(table))):
+        if lone := earlier.gaps_in(later) + later.gaps_in(earlier):
             progress.info(tr("{count:,} cells have a class at only one date and are not compared.", count=lone))
-        return cls(earlier, later, years, areas, table)
+        return cls(earlier, later, years, areas, table, lone)
 
     @property
     def interval(self) -> int:

@@ -68,7 +68,7 @@ def draw_pool(
     chances[:classes, :classes] = rates.pool
     stream = int(generator.integers(2**63))
 
-    def draw(index: int) -> Pool:
+    def draw(index: int) -> tuple[Pool, list[int]]:
         window = strips[index]
         earlier, later = (one.cells[window.slices].ravel() for one in (history.earlier, history.later))
         lots = cell_lots([stream], window.row * window.width, earlier.size)
@@ -76,10 +76,17 @@ def draw_pool(
         before, after = (
             Neighbours.count(one.cells, classes, window, chosen) for one in (history.earlier, history.later)
         )
-        values = {name: layers.read(name, window)[chosen] for name in layers.names}
-        return Pool(lots[chosen], earlier[chosen], later[chosen], before, after, values)
+        values, gaps, compared = {}, [], (earlier < classes) & (later < classes)
+        for name in layers.names:
+            strip = layers.read(name, window)
+            values[name] = strip[chosen]
+            gaps.append(int(np.count_nonzero(np.isnan(strip) & compared)))
+        return Pool(lots[chosen], earlier[chosen], later[chosen], before, after, values), gaps
 
-    parts = list(in_threads(draw, range(len(strips)), progress))
+    parts, gaps = zip(*in_threads(draw, range(len(strips)), progress), strict=True)
+    for name, count in zip(layers.names, np.sum(gaps, axis=0), strict=True):
+        if count:
+            progress.info(tr("Factor “{name}” has no value in {count:,} cells of the maps.", name=name, count=count))
     return Pool(
         np.concatenate([part.lot for part in parts]),
         np.concatenate([part.earlier for part in parts]),
@@ -95,16 +102,16 @@ def cell_lots(seed: list[int], start: int, count: int) -> Array:
     return np.random.Generator(np.random.PCG64(seed).advance(start)).random(count)
 
 
-def complete(pool: Pool, names: list[str]) -> Pool:
+def complete(pool: Pool, names: list[str], rates: Rates) -> Pool:
     """The cells that have all the named factors."""
     kept = np.ones(len(pool.lot), bool)
     for name in names:
         kept &= ~np.isnan(pool.values[name])
-    if not (pool.earlier != pool.later)[kept].any():
+    if not ((pool.earlier != pool.later) & (pool.lot < rates.transition[pool.earlier, pool.later]))[kept].any():
         raise InputError(
             tr(
-                "No cell that changed class has a value in every factor: {names} have gaps there. Give factors "
-                "that cover the class maps.",
+                "Too few cells that changed class have a value in every factor: {names} have gaps there. Give "
+                "factors that cover the class maps.",
                 names=listing(name for name in names if np.isnan(pool.values[name]).any()),
             )
         )

@@ -38,10 +38,10 @@ class Scenario:
 
 
 class ClassNames:
-    """Finds the class that a user names by its code or by its label in the legend."""
+    """Finds the class that a user names by its code or by its label in a legend whose labels differ."""
 
     def __init__(self, codes: Sequence[int], legend: Legend) -> None:
-        self._codes = sorted(codes)
+        self._choices = list(dict.fromkeys([*map(str, sorted(codes)), *(entry.label for entry in legend.values())]))
         self._known = {name_key(entry.label): code for code, entry in legend.items() if code in codes}
         self._known |= {str(code): code for code in codes}
 
@@ -54,7 +54,7 @@ class ClassNames:
                 tr(
                     "{place}, which is not a class of the maps. Use one of {codes}.",
                     place=place,
-                    codes=listing(self._codes),
+                    codes=listing(self._choices),
                 )
             )
         return self._known[key]

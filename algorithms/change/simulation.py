@@ -42,12 +42,12 @@ class Simulation:
         self.intervals = intervals_between(*years, model.years[1] - model.years[0])
         self._initial, self._scenario, self._classes = initial, scenario, len(initial.codes)
         self._check_fit(progress)
-        changed = recently_changed(previous, initial) if previous else None
+        changed = recently_changed(previous, initial, progress) if previous else None
         self._surveyor = Surveyor(model, layers, initial.grid, changed)
         modelled = initial.cells < len(model.codes)
         self._surveyor.check_factors(modelled, progress)
         self.ranks, flows, gaps = self._surveyor.ranks(initial.cells, modelled, progress)
-        self.start = self._without(gaps, progress)
+        self.start = self._without(gaps, layers, progress)
         """The initial map without the cells that lack a factor."""
         self.movable = modelled & ~gaps
         if scenario.restricted is not None:
@@ -55,6 +55,7 @@ class Simulation:
         self._apply_scenario(self.ranks, 1 / SHARPNESS, progress)
         self.totals = self.totals_of(self.start.cells, progress)
         self.demand = self._demand(progress)
+        self._check_reach(progress)
         self.quotas = self._quotas(flows, progress)
         """Land by (from, to) among the movable cells."""
 
@@ -102,7 +103,7 @@ class Simulation:
         """Cells that lack a factor get no forecast, but are still somebody's neighbours."""
         return cells if self.start is self._initial else np.where(cells == MISSING, self._initial.cells, cells)
 
-    def _without(self, gaps: Array, progress: Progress) -> ClassMap:
+    def _without(self, gaps: Array, layers: FactorLayers, progress: Progress) -> ClassMap:
         if not gaps.any():
             return self._initial
         cells = np.where(gaps, np.uint8(MISSING), self._initial.cells)
@@ -113,7 +114,15 @@ class Simulation:
                     name=self._initial.name,
                 )
             )
-        progress.warn(tr("{count:,} cells lack a factor and get no forecast.", count=np.count_nonzero(gaps)))
+        row = Window(int(gaps.sum(axis=1).argmax()), 0, 1, gaps.shape[1])
+        holed = [f.name for f in self.model.factors if np.isnan(layers.read(f.name, row)[gaps[row.row]]).any()]
+        progress.warn(
+            tr(
+                "{count:,} cells lack a factor, such as {names}, and get no forecast.",
+                count=np.count_nonzero(gaps),
+                names=listing(holed),
+            )
+        )
         return replace(self._initial, cells=cells)
 
     def _check_fit(self, progress: Progress) -> None:
@@ -156,15 +165,48 @@ class Simulation:
         matrix = markov_matrix(self._padded(self.model.table_km2), self.intervals)
         demand = self.totals @ matrix
         if self._scenario.demand_map is not None:
-            demand = self.areas.table([self.start.cells, self._scenario.demand_map.cells], self._classes, progress)
-            # Land that the demand map leaves out keeps its class.
-            demand = demand.sum(axis=0) + self.totals - demand.sum(axis=1)
+            demand = self._mapped_demand(self._scenario.demand_map, progress)
         elif self._scenario.demand_km2 is not None:
-            stated = {self.start.codes.index(code): area for code, area in self._scenario.demand_km2.items()}
-            whole = self.totals_of(self._initial.cells, progress)
-            demand = completed_demand(stated, whole @ matrix * self.areas.cell_km2, progress) / self.areas.cell_km2
-            demand = np.maximum(demand - (whole - self.totals), 0)
+            demand = self._stated_demand(self._scenario.demand_km2, matrix, progress)
         return whole_numbers(demand, round(self.totals.sum()))
+
+    def _mapped_demand(self, demand_map: ClassMap, progress: Progress) -> Array:
+        if count := demand_map.gaps_in(self.start):
+            progress.warn(
+                tr(
+                    "{count:,} cells have no class in “{name}”. They count towards the demand of their present class.",
+                    count=count,
+                    name=demand_map.name,
+                )
+            )
+        table = self.areas.table([self.start.cells, demand_map.cells], self._classes, progress)
+        return np.asarray(table.sum(axis=0) + self.totals - table.sum(axis=1))
+
+    def _stated_demand(self, km2: dict[int, float], matrix: Array, progress: Progress) -> Array:
+        stated = {self.start.codes.index(code): area for code, area in km2.items()}
+        whole, cell_km2 = self.totals_of(self._initial.cells, progress), self.areas.cell_km2
+        demand = completed_demand(stated, whole @ matrix * cell_km2, progress) / cell_km2
+        if self.start is not self._initial:
+            progress.warn(
+                tr(
+                    "The {area:,.6g} km² that lack a factor are taken off the demand of their present classes, so "
+                    "the result's areas are smaller than those in DEMAND.",
+                    area=(whole - self.totals).sum() * cell_km2,
+                )
+            )
+        return np.asarray(np.maximum(demand - (whole - self.totals), 0))
+
+    def _check_reach(self, progress: Progress) -> None:
+        """Tell the user where the scenario asks for more of a class than the model can place."""
+        wanted = {code for code, more in zip(self.start.codes, self.demand - self.totals, strict=True) if more >= 1}
+        if unknown := sorted((wanted | set(self._scenario.policy)) - set(self.model.codes)):
+            progress.warn(
+                tr(
+                    "The demand or the policy asks for the classes {codes}, which the training maps did not have. "
+                    "No cell can become one of them.",
+                    codes=listing(unknown),
+                )
+            )
 
     def _quotas(self, flows: Array, progress: Progress) -> Array:
         """The pattern network's expected transitions, fitted to the demand."""

@@ -25,6 +25,8 @@ from .potential import to_ranks
 MOST_RANKS = 1_500_000_000
 """Cells times classes; each takes two bytes."""
 _CHUNK_INPUTS = 400_000
+_CHANGED, _UNDATED = 1, 2
+"""What became of a cell in the last interval. An undated one had no class at its start."""
 
 
 class Survey(NamedTuple):
@@ -41,6 +43,19 @@ class _Chunk(NamedTuple):
     """Positions in the flattened strip."""
     features: Features
     recent: Array | None
+    """The mean root share of neighbours that changed in the last interval."""
+    undated: Array | None
+    """The same for neighbours of which that is not known. None if there are none."""
+
+    def recent_change(self, pattern: Array) -> Array | None:
+        """Undated neighbours are expected to have changed as readily as the pattern network says this cell will.
+
+        Counting them as unchanged would keep all change out of the earlier map's clouds.
+        """
+        if self.recent is None or self.undated is None:
+            return self.recent
+        leaving = (pattern * (1 - self.features.is_class)).sum(axis=0)
+        return np.asarray(np.hypot(self.recent, self.undated * np.sqrt(leaving)))
 
 
 @dataclass(frozen=True)
@@ -49,7 +64,7 @@ class Surveyor:
     layers: FactorLayers
     grid: Grid
     changed: Array | None
-    """1 where a cell changed class in the last interval, if that is known."""
+    """From ``recently_changed``, if there is a previous map."""
 
     def ranks(self, cells: Array, wanted: Array, progress: Progress) -> Survey:
         """The ranked rule's scores of the ``wanted`` cells of a map."""
@@ -59,7 +74,7 @@ class Surveyor:
             pattern = networks.pattern_chances(chunk.features)
             # Summed in float64, so that the quotas do not depend on how the map is cut up.
             flows += chunk.features.is_class.astype(float) @ pattern.T.astype(float)
-            return to_ranks(networks.scores(chunk.features, pattern, chunk.recent))
+            return to_ranks(networks.scores(chunk.features, pattern, chunk.recent_change(pattern)))
 
         return self._survey(cells, wanted, score, classes, progress)
 
@@ -110,25 +125,36 @@ class Surveyor:
         chosen = slice(None) if usable.all() else np.flatnonzero(usable)
         own, values = cells[window.slices].ravel()[chosen], [factor_values[chosen] for factor_values in values]
         neighbours = Neighbours.count(cells, len(known), window, chosen)
-        recent = self._recent_change(window, chosen, neighbours)
+        recent, undated = (self._share_of(fate, window, chosen, neighbours) for fate in (_CHANGED, _UNDATED))
         step = max(1, _CHUNK_INPUTS // (4 * len(known) + sum(factor.width for factor in factors)) // BLOCK) * BLOCK
         for start in range(0, len(own), step):
             part = slice(start, start + step)
             features = Features(own[part], neighbours[part], factors, [column[part] for column in values], known)
-            yield _Chunk(
-                part if isinstance(chosen, slice) else chosen[part], features, None if recent is None else recent[part]
-            )
+            shares = (None if share is None else share[part] for share in (recent, undated))
+            yield _Chunk(part if isinstance(chosen, slice) else chosen[part], features, *shares)
 
-    def _recent_change(self, window: Window, chosen: Array | slice, neighbours: Neighbours) -> Array | None:
+    def _share_of(self, fate: int, window: Window, chosen: Array | slice, neighbours: Neighbours) -> Array | None:
         if self.changed is None:
             return None
-        counts = window_counts(surroundings(self.changed, window) == 1)
+        mask = surroundings(self.changed, window) == fate
+        if fate == _UNDATED and not mask.any():
+            return None
         total = np.zeros(neighbours.present.shape[1], np.float32)
-        for changed, present in zip(counts, neighbours.present, strict=True):
-            total += np.sqrt(np.divide(changed[chosen], present, dtype=np.float32))
+        for count, present in zip(window_counts(mask), neighbours.present, strict=True):
+            total += np.sqrt(np.divide(count[chosen], present, dtype=np.float32))
         return total / len(SIZES)
 
 
-def recently_changed(previous_map: ClassMap, initial_map: ClassMap) -> Array:
+def recently_changed(previous_map: ClassMap, initial_map: ClassMap, progress: Progress) -> Array:
     initial, previous = (one.cells for one in on_common_codes([initial_map, previous_map]))
-    return np.asarray((previous != initial) & (previous != MISSING) & (initial != MISSING)).view(np.uint8)
+    fates = np.asarray((previous != initial) & (initial != MISSING)).view(np.uint8)
+    if count := previous_map.gaps_in(initial_map):
+        fates[(previous == MISSING) & (initial != MISSING)] = _UNDATED
+        progress.info(
+            tr(
+                "{count:,} cells have no class in “{name}”, so their recent change is estimated.",
+                count=count,
+                name=previous_map.name,
+            )
+        )
+    return fates

@@ -15,12 +15,16 @@ from .ensemble import Trial
 from .markov import History, markov_matrix
 
 
+def fit_side_by_side(codes: Sequence[int]) -> bool:
+    return min(codes) >= 0 and max(codes) < 10_000
+
+
 def transition_codes(codes: Sequence[int]) -> Array:
     """A code for each (from, to) pair that reads as the two codes side by side: 1 → 3 is 13, 20 → 5 is 2005.
 
     Codes that are negative or too long for that are replaced by their places in order, from 1.
     """
-    digits = np.array(codes) if min(codes) >= 0 and max(codes) < 10_000 else np.argsort(np.argsort(codes)) + 1
+    digits = np.array(codes) if fit_side_by_side(codes) else np.argsort(np.argsort(codes)) + 1
     return np.asarray(digits[:, None] * 10 ** len(str(digits.max())) + digits)
 
 

@@ -47,7 +47,7 @@ def train(history: History, layers: FactorLayers, settings: Settings, progress: 
     rates = Rates.for_table(history.table)
     pool = draw_pool(history, layers, rates, generator, progress.part(0, 0.4))
     factors = informative([_describe(layers, name, pool, rates) for name in layers.names], progress)
-    pool = complete(pool, [factor.name for factor in factors])
+    pool = complete(pool, [factor.name for factor in factors], rates)
     known = history.table.sum(axis=1) > 0
     before = Features(pool.earlier, pool.before, factors, list(pool.values.values()), known)
     after = Features(pool.later, pool.after, factors, list(pool.values.values()), known)

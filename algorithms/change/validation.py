@@ -44,6 +44,10 @@ class Agreement:
             raise InputError(
                 tr("“{name}” has no cell in common with the other maps. Check their extents.", name=observed.name)
             )
+        if count := observed.gaps_in(initial):
+            progress.info(
+                tr("{count:,} cells have no class in “{name}” and are not scored.", count=count, name=observed.name)
+            )
         return cls(table, initial.codes)
 
     @property

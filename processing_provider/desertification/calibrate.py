@@ -7,6 +7,7 @@ from ...algorithms.change.ensemble import best_trial, candidate_rules, try_rules
 from ...algorithms.change.tables import trials_table
 from ...algorithms.language import tr
 from ...algorithms.progress import Progress
+from ...ui.report import Report
 from ...ui.reports import change_validation
 from .. import parameters as p
 from ..inputs import Inputs
@@ -51,4 +52,13 @@ class Calibrate(Tool):
         outputs.table("OUTPUT", trials_table(trials))
         outputs.figure("BEST_THRESHOLD", best.rule.threshold)
         outputs.figure("BEST_ALPHA", best.rule.alpha)
-        outputs.report(lambda report: change_validation.calibration(report, trials, best))
+        finding, good = change_validation.calibration_verdict(trials[0], best)
+        (progress.info if good else progress.warn)(finding)
+        if best.unmet:
+            progress.warn(tr("The best threshold rule leaves {count:,} cells of the demand unmet.", count=best.unmet))
+
+        def fill(report: Report) -> None:
+            report.verdict(finding, good=good)
+            change_validation.calibration(report, trials)
+
+        outputs.report(fill)

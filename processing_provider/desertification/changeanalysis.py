@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...algorithms.change.tables import change_map, demand_table, transitions_table
+from ...algorithms.change.tables import change_map, demand_table, fit_side_by_side, transitions_table
 from ...algorithms.io.tiles import write_tiles
 from ...algorithms.language import tr
 from ...algorithms.progress import Progress
@@ -48,6 +48,13 @@ class ChangeAnalysis(Tool):
         outputs.table("TRANSITIONS", transitions_table(history, legend, counting))
         outputs.table("DEMAND", demand_table(codes, trend[year], legend))
         outputs.figure("CHANGED_KM2", history.changed_km2)
+        if not fit_side_by_side(codes):
+            progress.warn(
+                tr(
+                    "The class codes are negative or too long to stand side by side, so the change map's codes "
+                    "number the classes in order from 1. The legend and TRANSITIONS say what each code means."
+                )
+            )
         name = inputs.band_name(f"{history.earlier.name} → {history.later.name}")
         target = outputs.classes("OUTPUT", name, change_legend(history, legend))
         write_tiles(lambda window: [change_map(history, window)], history.earlier.grid, [target], progress.part(0.6, 1))
@@ -55,6 +62,6 @@ class ChangeAnalysis(Tool):
         def fill(report: Report) -> None:
             change.transitions(report, history, legend)
             caption = tr("Observed up to {start}, then projected by the Markov chain.", start=history.years[1])
-            change.area_trend(report, trend, codes, legend, caption)
+            change.area_trend(report, trend, codes, legend, caption, unequal_cover=history.uncompared > 0)
 
         outputs.report(fill)

@@ -9,7 +9,7 @@ from ...algorithms.change.training import train
 from ...algorithms.change.validation import Agreement
 from ...algorithms.language import tr
 from ...algorithms.progress import Progress
-from ...ui.colours import class_legend
+from ...ui.change_legends import distinct_legend
 from ...ui.report import Report
 from ...ui.reports import change, change_simulation, change_training, change_validation
 from .. import parameters as p
@@ -84,9 +84,7 @@ class Forecast(Tool):
                 report.verdict(change_simulation.verdict(simulation, run)[0], good=False)
             change_simulation.sections(report, simulation, run, legend, history)
             if agreement and observed:
-                change_validation.sections(
-                    report, agreement, class_legend(sorted(agreement.codes), legend, observed.legend)
-                )
+                change_validation.sections(report, agreement, distinct_legend(agreement.codes, legend, observed.legend))
             change.transitions(report, history, legend)
             change_training.sections(report, training, legend)
 

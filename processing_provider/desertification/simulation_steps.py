@@ -19,7 +19,8 @@ from ...algorithms.io.tiles import write_tiles
 from ...algorithms.language import tr
 from ...algorithms.names import match_rasters
 from ...algorithms.progress import Progress
-from ...ui.colours import PALE_TO_HOT, class_legend
+from ...ui.change_legends import distinct_legend
+from ...ui.colours import PALE_TO_HOT
 from ...ui.reports import change_simulation
 from ...ui.styles import Measure
 from .. import parameters as p
@@ -27,6 +28,8 @@ from ..inputs import Inputs
 from ..outputs import Outputs
 from ..tool import Declaration
 from .training_steps import factor_parameters, factor_rasters, year
+
+_THRESHOLD = 0.8
 
 
 def start_parameters() -> list[p.Parameter]:
@@ -72,7 +75,7 @@ def rule_parameters() -> list[p.Parameter]:
             p.choice("RULE", tr("Rule"), ["ranked", "threshold"]),
             tr("ranked: the likeliest cells fill the demand. threshold: cells change when their chance exceeds T."),
         ),
-        p.number("THRESHOLD", tr("Threshold T of the threshold rule"), 0.8, 0, 1),
+        p.number("THRESHOLD", tr("Threshold T of the threshold rule"), _THRESHOLD, 0, 1),
         p.hinted(
             p.number("ALPHA", tr("Perturbation α"), low=0, high=MOST_ALPHA, optional=True),
             tr("Chances are multiplied by 1 + (−ln u)^α. If empty: 1, but none for one run of the ranked rule."),
@@ -120,12 +123,13 @@ def read_simulation(inputs: Inputs, progress: Progress) -> Simulation:
     previous = read_class_map(inputs.raster("PREVIOUS"), raster.grid, reading) if inputs.given("PREVIOUS") else None
     if previous is None:
         progress.info(tr("Without PREVIOUS the simulation cannot use recent change, which usually improves it."))
-    initial, chosen = read_scenario(inputs, initial, model.legend | initial.legend, reading)
+    legend = distinct_legend(initial.codes, initial.legend, model.legend)
+    initial, chosen = read_scenario(inputs, initial, legend, reading)
     return Simulation(model, initial, previous, layers, years, chosen, progress)
 
 
 def legend_of(simulation: Simulation) -> Legend:
-    return class_legend(sorted(simulation.start.codes), simulation.start.legend, simulation.model.legend)
+    return distinct_legend(simulation.start.codes, simulation.start.legend, simulation.model.legend)
 
 
 def run_and_write(simulation: Simulation, inputs: Inputs, outputs: Outputs, progress: Progress) -> Run:
@@ -134,6 +138,8 @@ def run_and_write(simulation: Simulation, inputs: Inputs, outputs: Outputs, prog
     rule = Rule(None, alpha, steps)
     if inputs.choice("RULE") == "threshold":
         rule = Rule(inputs.number("THRESHOLD"), 1.0 if alpha is None else alpha, steps)
+    elif inputs.optional_number("THRESHOLD") not in (None, _THRESHOLD):
+        progress.warn(tr("The ranked rule does not use THRESHOLD. Set RULE to threshold if you meant that rule."))
     run, frequency = run_ensemble(simulation, rule, runs, inputs.integer("SEED"), progress.part(0, 0.8))
     finding, met = change_simulation.verdict(simulation, run)
     progress.info(tr("Steps taken: {steps}.", steps=run.steps))

@@ -11,7 +11,7 @@ from ...algorithms.io.raster import Legend, Raster
 from ...algorithms.language import tr
 from ...algorithms.names import name_key, variable_names
 from ...algorithms.progress import Progress
-from ...ui.colours import class_legend
+from ...ui.change_legends import distinct_legend
 from .. import parameters as p
 from ..inputs import Inputs
 
@@ -70,7 +70,7 @@ def read_history(inputs: Inputs, progress: Progress) -> History:
 
 
 def legend_of(history: History) -> Legend:
-    return class_legend(sorted(history.later.codes), history.later.legend, history.earlier.legend)
+    return distinct_legend(history.later.codes, history.later.legend, history.earlier.legend)
 
 
 def read_factors(inputs: Inputs, grid: Grid, progress: Progress) -> FactorLayers:

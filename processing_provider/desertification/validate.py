@@ -8,8 +8,7 @@ from ...algorithms.change.validation import Agreement, outcomes
 from ...algorithms.io.tiles import write_tiles
 from ...algorithms.language import tr
 from ...algorithms.progress import Progress
-from ...ui.change_legends import outcome_legend
-from ...ui.colours import class_legend
+from ...ui.change_legends import distinct_legend, outcome_legend
 from ...ui.report import Report
 from ...ui.reports import change_validation
 from .. import parameters as p
@@ -65,8 +64,6 @@ class Validate(Tool):
 
         def fill(report: Report) -> None:
             report.verdict(finding, good=good)
-            change_validation.sections(
-                report, agreement, class_legend(sorted(initial.codes), *(m.legend for m in maps))
-            )
+            change_validation.sections(report, agreement, distinct_legend(initial.codes, *(m.legend for m in maps)))
 
         outputs.report(fill)

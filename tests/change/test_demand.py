@@ -43,3 +43,9 @@ def test_classes_left_out_share_the_rest():
 def test_demand_in_another_unit_is_refused():
     with pytest.raises(InputError, match="add up to 10,000 km², but the map has 100"):
         completed_demand({0: 6000.0, 1: 4000.0}, np.array([50.0, 50]), Progress())
+
+
+def test_a_class_left_out_and_left_no_land_is_flagged():
+    progress = Progress()
+    assert completed_demand({0: 60.0, 1: 40.0}, np.array([50.0, 49, 1]), progress).tolist() == [60, 40, 0]
+    assert any("vanish" in text for text in progress.messages)

@@ -47,6 +47,7 @@ def test_areas_in_degrees_are_true(run, tmp_path):
     [
         ([[1, 2]], {}, "identical"),
         ([[0.35, 2]], {}, "values such as 0.35"),
+        (np.uint32([[2**32 - 1, 2]]), {}, "holds 4294967295, but class codes must lie within"),
         ([[7, 8]], {}, "none in common"),
         ([[2, 2]], {"LATER_YEAR": 1990}, "LATER_YEAR (1990) must be after EARLIER_YEAR (2000)"),
         ([[2, 2]], {"TARGET_YEAR": 2010}, "TARGET_YEAR (2010) must be after"),
@@ -61,3 +62,21 @@ def test_refusals(refused, tmp_path, later, changes, message):
 def test_whole_numbered_measures_are_not_classes(refused, tmp_path):
     heights = np.arange(400).reshape(20, 20)
     assert "looks continuous" in refused("changeanalysis", **maps(tmp_path, heights, heights + 1))
+
+
+def test_codes_stored_as_floats_may_carry_rounding_noise(run, tmp_path):
+    earlier = np.arange(400).reshape(20, 20) % 2
+    noise = np.random.default_rng(0).normal(0, 1e-6, (2, 20, 20))
+    result = run("changeanalysis", **maps(tmp_path, earlier + noise[0], 1 + noise[1]))
+    np.testing.assert_array_equal(read_raster(result["OUTPUT"]), 10 * earlier + 1)
+
+
+def test_codes_that_do_not_fit_side_by_side_are_numbered_openly(run, tmp_path):
+    result = run("changeanalysis", **maps(tmp_path, [[-1, 1, 2]], [[-1, 2, 2]]))
+    assert read_raster(result["OUTPUT"]).tolist() == [[11, 23, 33]] and "in order from 1" in result.log
+
+
+def test_the_area_trend_owns_up_to_different_masks(run, tmp_path):
+    study = maps(tmp_path, [[1, 1, 2, 0]], [[1, 2, 2, 2]], nodata=0)
+    run("changeanalysis", **study, REPORT=tmp_path / "r.html")
+    assert "do not cover the same land" in (tmp_path / "r.html").read_text(encoding="utf-8")

@@ -114,7 +114,34 @@ def test_holes_in_a_factor_stay_empty_and_are_counted(run, study, usual, tmp_pat
     result = run("forecast", **study, PROBABILITY=tmp_path / "p.tif", REPORT=tmp_path / "r.html")
     np.testing.assert_array_equal(np.isnan(read_raster(result["OUTPUT"])), np.isnan(holed))
     np.testing.assert_array_equal(np.isnan(read_raster(result["PROBABILITY"])[1]), np.isnan(holed))
-    assert "200 cells lack a factor" in result.log and result["FOM"] > 0.9 * usual["FOM"]
+    assert "Factor “dryness” has no value in 200 cells" in result.log and "“noise1” has no value" not in result.log
+    assert "200 cells lack a factor, such as “dryness”," in result.log and result["FOM"] > 0.9 * usual["FOM"]
+
+
+def test_land_under_the_earlier_maps_clouds_gets_its_share_of_change(run, usual, tmp_path, monkeypatch):
+    maps = [cells.copy() for cells in LAND.maps]
+    maps[0][:35], maps[2][-2:] = 255, 255
+    study = Landscape(maps, LAND.factors).write(tmp_path)
+    result = run("forecast", **study, OUTPUT=tmp_path / "f.tif", REPORT=tmp_path / "r.html")
+    clouded, clear = (read_raster(one["OUTPUT"]) != maps[1] for one in (result, usual))
+    assert clouded[:35].sum() == pytest.approx(clear[:35].sum(), rel=0.3)
+    assert "3,850 cells have no class in “map_2000”" in result.log
+    assert "220 cells have no class in “map_2020” and are not scored" in result.log
+    page, usual_page = (Path(one["REPORT"]).read_text(encoding="utf-8") for one in (result, usual))
+    assert "do not cover the same land" in page and "do not cover the same land" not in usual_page
+    monkeypatch.setattr(grid, "STRIP_CELLS", 700)
+    again = run("forecast", **study, OUTPUT=tmp_path / "g.tif")
+    np.testing.assert_array_equal(read_raster(again["OUTPUT"]), read_raster(result["OUTPUT"]))
+
+
+def test_a_label_that_two_classes_share_names_neither(run, refused, study, tmp_path):
+    legend = {1: ["轻度<script>", "#00aa00"], 2: ["草地", "#aaaa00"], 3: ["草地", "#aa0000"]}
+    with gdal.Open(study["LATER"], gdal.GA_Update) as dataset:
+        dataset.GetRasterBand(1).SetMetadataItem("ECOGAUGE_LEGEND", json.dumps(legend))
+    assert "“草地 (2)”, “草地 (3)”" in refused("forecast", **study, FORBIDDEN=["轻度<script>", "草地"])
+    result = run("forecast", **study, FORBIDDEN=["轻度<script>", "草地 (2)"], REPORT=tmp_path / "r.html")
+    assert not np.any((LAND.maps[1] == 1) & (read_raster(result["OUTPUT"]) == 2))
+    assert "<script" not in Path(result["REPORT"]).read_text(encoding="utf-8")
 
 
 def test_a_categorical_factor_is_learned_whatever_its_codes(run, study, usual, tmp_path):

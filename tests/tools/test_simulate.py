@@ -76,6 +76,28 @@ def test_a_demand_map_gives_its_totals(simulate, trained):
     assert totals(simulate(DEMAND_MAP=trained["OBSERVED"])["map"]) == totals(LAND.maps[2])
 
 
+def test_gaps_and_new_classes_of_a_demand_map_are_explained(simulate, tmp_path):
+    wanted = LAND.maps[2].copy()
+    wanted[:2], wanted[-5:] = 9, 255
+    result = simulate(DEMAND_MAP=write_raster(tmp_path / "plan.tif", wanted, nodata=255))
+    assert "550 cells have no class in “plan”" in result.log
+    assert "asks for the classes “9”" in result.log and result["UNMET_CELLS"] == 220
+
+
+def test_land_that_lacks_a_factor_comes_off_the_demand_openly(simulate, trained, tmp_path):
+    holed = LAND.factors["dryness"].copy()
+    holed[:10] = np.nan
+    factors = [write_raster(tmp_path / "dryness.tif", holed), trained["FACTORS"][1]]
+    result = simulate(FACTORS=factors, DEMAND=demand_file(tmp_path, totals(LAND.maps[2])))
+    assert totals(np.where(np.isnan(holed), START, result["map"])) == totals(LAND.maps[2])
+    assert "0.99 km² that lack a factor are taken off the demand" in result.log
+
+
+def test_a_threshold_without_its_rule_is_flagged(simulate):
+    assert "does not use THRESHOLD" in simulate(THRESHOLD=0.6).log
+    assert "does not use THRESHOLD" not in simulate().log
+
+
 def test_demand_against_the_trend_is_met_and_flagged(simulate, trained):
     result = simulate(DEMAND_MAP=trained["EARLIER"])
     assert totals(result["map"]) == totals(LAND.maps[0])
@@ -192,6 +214,7 @@ def test_calibrate_scores_each_rule_as_simulate_and_validate_would(run, simulate
     assert (result["BEST_THRESHOLD"], result["BEST_ALPHA"]) == (float(best["threshold"]), float(best["alpha"]))
     again = simulate(RULE="threshold", THRESHOLD=result["BEST_THRESHOLD"], ALPHA=result["BEST_ALPHA"], STEPS=2)
     assert run("validate", **trained, SIMULATED=again["OUTPUT"], OUTPUT=tmp_path / "v.tif")["FOM"] == float(best["fom"])
+    assert "The best threshold rule has T" in result.log and f"leaves {best['unmet_cells']} cells" in result.log
     assert "α = 2" in Path(result["REPORT"]).read_text(encoding="utf-8")
 
 

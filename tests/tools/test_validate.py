@@ -54,3 +54,13 @@ def test_cells_in_degrees_count_by_their_area(run, tmp_path):
 def test_no_change_at_all_has_no_figure_of_merit(run, tmp_path):
     result = validate(run, tmp_path, *[[[1, 2]]] * 3)
     assert not result["FOM"] and result["OVERALL_ACCURACY"] == 1
+
+
+def test_a_perfect_map_beats_chance_even_where_nearly_all_land_changes(run, tmp_path):
+    end = [[2] * 19 + [1]]
+    result = validate(run, tmp_path, [[1] * 20], end, end)
+    assert result["RANDOM_FOM"] > 0.9 and "places change better than chance" in result.log
+
+
+def test_the_start_given_as_the_observed_map_is_pointed_out(run, tmp_path):
+    assert "equals the map at the start" in validate(run, tmp_path, [[1, 2]], [[1, 2]], [[2, 2]]).log

@@ -41,7 +41,7 @@ def transitions(report: Report, history: History, legend: Legend) -> None:
     report.heading(tr("Transitions from {start} to {end}", start=start, end=end))
     report.text(
         tr(
-            "{changed:,.6g} km² changed class, {share:.1%} of the {total:,.6g} km² compared. Rows are the classes of "
+            "{changed:,.6g} km² changed class, {share:.2%} of the {total:,.6g} km² compared. Rows are the classes of "
             "{start} and columns those of {end}: first in km², then as the chance of each transition.",
             changed=history.changed_km2,
             share=history.changed_km2 / km2.sum(),
@@ -54,17 +54,29 @@ def transitions(report: Report, history: History, legend: Legend) -> None:
     class_matrix(report, tr("Chance"), markov_matrix(history.table), codes, legend, Percent)
 
 
-def area_trend(report: Report, km2: Mapping[int, Array], codes: Sequence[int], legend: Legend, caption: str) -> None:
-    """``km2`` holds each year's areas, in the order of ``codes``."""
+def area_trend(
+    report: Report, km2: Mapping[int, Array], codes: Sequence[int], legend: Legend, caption: str, *, unequal_cover: bool
+) -> None:
+    """``km2`` holds each year's areas, in the order of ``codes``. The first two years may cover different land."""
     years, ordered = list(km2), sorted(codes)
     areas = np.array(list(km2.values())).T[np.argsort(codes)]
-    series = {_distinct_label(code, legend): (years, row) for code, row in zip(ordered, areas, strict=True)}
+    series = {legend[code].label: (years, row) for code, row in zip(ordered, areas, strict=True)}
     lines = charts.lines(series, tr("Year"), tr("Area (km²)"), [legend[code].colour for code in ordered])
     report.heading(tr("Area trend"))
+    if unequal_cover:
+        report.verdict(
+            tr(
+                "The maps of {first} and {second} do not cover the same land, so their areas differ by more than "
+                "real change. The transitions compare only land that both cover.",
+                first=years[0],
+                second=years[1],
+            ),
+            good=False,
+        )
     report.chart(caption, lambda axes: (lines(axes), axes.set_xticks(years[:: len(years) // 12 + 1])))
-    report.table(
-        [tr("Class"), *(f"{year} (km²)" for year in years)], ([name, *row] for name, (_, row) in series.items())
-    )
+    totals = areas.sum(axis=0)
+    rows = [[name, *row] for name, (_, row) in series.items()]
+    report.table([tr("Class"), *(f"{year} (km²)" for year in years)], [*rows, [tr("All classes"), *totals]])
 
 
 def maps_side_by_side(report: Report, maps: Mapping[str, ClassMap], legend: Legend, caption: str) -> None:
@@ -93,8 +105,3 @@ def _picture(class_map: ClassMap, legend: Legend) -> Array:
         colours[index] = [*bytes.fromhex(legend[code].colour[1:]), 255]
     stride = max(class_map.cells.shape) // _PICTURE_CELLS + 1
     return np.asarray(colours[class_map.cells[::stride, ::stride]])
-
-
-def _distinct_label(code: int, legend: Legend) -> str:
-    shared = sum(entry.label == legend[code].label for entry in legend.values()) > 1
-    return f"{legend[code].label} ({code})" if shared else legend[code].label

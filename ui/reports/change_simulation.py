@@ -19,8 +19,9 @@ def verdict(simulation: Simulation, run: Run) -> tuple[str, bool]:
     if not run.unmet:
         return tr("Every class reaches its demand for {year}.", year=simulation.years[1]), True
     return tr(
-        "The demand for {year} is not met: classes lack {cells:,} cells ({area:,.4g} km²) of it. Lift restrictions "
-        "or forbidden transitions, ask for less change or, under the threshold rule, lower T or raise STEPS.",
+        "The demand for {year} is not met: classes lack {cells:,} cells ({area:,.6g} km²) of it. Lift restrictions, "
+        "forbidden transitions or multipliers of 0, ask for less change or, under the threshold rule, lower T or "
+        "raise STEPS.",
         year=simulation.years[1],
         cells=run.unmet,
         area=run.unmet * simulation.areas.cell_km2,
@@ -51,6 +52,6 @@ def sections(report: Report, simulation: Simulation, run: Run, legend: Legend, h
         # On the cells that are forecast, so that gaps do not look like change.
         earlier = simulation.areas.table([history.earlier.cells, simulation.start.cells], len(codes), Progress())
         trend = {history.years[0]: earlier.sum(axis=1) * km2} | trend
-    change.area_trend(
-        report, trend, codes, legend, tr("Observed up to {start}, simulated for {end}.", start=start, end=end)
-    )
+    caption = tr("Observed up to {start}, simulated for {end}.", start=start, end=end)
+    unequal_cover = history is not None and history.earlier.gaps_in(simulation.start) > 0
+    change.area_trend(report, trend, codes, legend, caption, unequal_cover=unequal_cover)

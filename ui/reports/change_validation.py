@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 
 from ...algorithms.change.ensemble import Trial
+from ...algorithms.change.markov import changes
 from ...algorithms.change.validation import HIT, Agreement
 from ...algorithms.io.raster import Legend
 from ...algorithms.language import tr
@@ -14,7 +15,7 @@ from ..change_legends import outcome_legend
 from ..report import Percent, Report, shown
 from .change import class_matrix
 
-_CLEAR_GAIN = 1.2
+_CLEAR_GAIN = 0.2
 
 
 def measures() -> dict[str, tuple[str, str]]:
@@ -31,13 +32,17 @@ def measures() -> dict[str, tuple[str, str]]:
 
 
 def beats_random(agreement: Agreement) -> bool:
-    return agreement.merit > _CLEAR_GAIN * agreement.random_merit
+    """By a fifth of the random merit or, where nearly all land changes, of what that leaves to gain."""
+    random = agreement.random_merit
+    return agreement.merit > random + _CLEAR_GAIN * min(random, 1 - random) + 1e-9
 
 
 def verdict(agreement: Agreement) -> tuple[str, bool]:
     """The finding in plain words, and whether it is good."""
     if math.isnan(agreement.merit):
         return tr("Nothing changed and nothing was forecast to, so there is no figure of merit."), False
+    if not changes(agreement.table.sum(axis=2)).any():
+        return tr("The observed map equals the map at the start, so nothing can be a hit. Check its date."), False
     good = beats_random(agreement)
     placing = (
         tr("The simulation places change better than chance.")
@@ -78,9 +83,8 @@ def sections(report: Report, agreement: Agreement, legend: Legend) -> None:
     class_matrix(report, tr("Observed"), agreement.confusion, agreement.codes, legend, Percent)
 
 
-def calibration(report: Report, trials: Sequence[Trial], best: Trial) -> None:
-    """``trials`` are the ranked rule and then the threshold rules, of which ``best`` is the best."""
-    ranked, thresholds = trials[0], trials[1:]
+def calibration_verdict(ranked: Trial, best: Trial) -> tuple[str, bool]:
+    """The finding in plain words for the ranked rule and the best threshold rule, and whether it is good."""
     finding = tr(
         "The best threshold rule has T = {threshold:g} and α = {alpha:g}, with a figure of merit of {merit:.3f} "
         "(random placement: {random:.3f}; “nothing changes”: 0). The ranked rule, which needs no calibration, has "
@@ -91,7 +95,12 @@ def calibration(report: Report, trials: Sequence[Trial], best: Trial) -> None:
         random=best.agreement.random_merit,
         ranked=ranked.agreement.merit,
     )
-    report.verdict(finding, good=beats_random(best.agreement) or beats_random(ranked.agreement))
+    return finding, beats_random(best.agreement) or beats_random(ranked.agreement)
+
+
+def calibration(report: Report, trials: Sequence[Trial]) -> None:
+    """``trials`` are the ranked rule and then the threshold rules."""
+    ranked, thresholds = trials[0], trials[1:]
     rows: dict[float, list[Trial]] = {}
     for trial in thresholds:
         rows.setdefault(trial.rule.threshold or 0, []).append(trial)
