@@ -27,10 +27,16 @@ class Progress:
     end: float = 1.0
     messages: dict[str, bool] = field(default_factory=dict)
     """Every line logged so far, and whether it is a warning. A line is logged once."""
+    _reached: list[float] = field(default_factory=lambda: [-1.0])
 
     def part(self, start: float, end: float) -> Progress:
         """The stretch between two fractions of this one."""
-        return Progress(self.feedback, self._at(start), self._at(end), self.messages)
+        return Progress(self.feedback, self._at(start), self._at(end), self.messages, self._reached)
+
+    @property
+    def idle(self) -> Progress:
+        """For short work, which logs and can be cancelled but leaves the bar alone."""
+        return Progress(self.feedback, 0, 0, self.messages, self._reached)
 
     @property
     def cancelled(self) -> bool:
@@ -42,10 +48,12 @@ class Progress:
             raise Cancelled(tr("Cancelled. No output was written."))
 
     def set(self, fraction: float) -> None:
-        """Move the bar, and stop if the user has cancelled."""
+        """Move the bar, though never back, and stop if the user has cancelled."""
+        percent = 100 * float(self._at(fraction))
+        if self.feedback is not None and percent > self._reached[0]:
+            self._reached[0] = percent
+            self.feedback.setProgress(percent)
         self.check()
-        if self.feedback is not None:
-            self.feedback.setProgress(100 * float(self._at(fraction)))
 
     def info(self, text: str) -> None:
         if self.feedback is not None and text not in self.messages:

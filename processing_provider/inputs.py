@@ -232,7 +232,8 @@ class Inputs:
 
     def table(self, name: str) -> Table:
         """A layer with its selection and filter, or a CSV or spreadsheet file."""
-        layer = TableLayer(self._tool.parameterDefinition(name), self._parameters, self._context, self._progress)
+        progress = self._progress if name == "INPUT" else self._progress.idle
+        layer = TableLayer(self._tool.parameterDefinition(name), self._parameters, self._context, progress)
         if layer.source is None and layer.path is None:
             raise self._unreadable(name)
         self._staging.protect([layer.path] if layer.path else [])

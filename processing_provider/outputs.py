@@ -97,12 +97,13 @@ class Outputs:
     def table(self, name: str, table: Table, style: VectorStyle | None = None) -> None:
         if not self.wanted(name):
             return
+        progress = self._progress if name == "OUTPUT" else self._progress.idle
         if name not in self._staged:
-            self._sinks[name] = Features(table, self._progress)
+            self._sinks[name] = Features(table, progress)
         elif self._staged[name].suffix.lower() == ".csv":
-            return write_csv(table, self._staged[name], self._progress)
+            return write_csv(table, self._staged[name], progress)
         else:
-            write_vector_file(table, self._staged[name], self._progress)
+            write_vector_file(table, self._staged[name], progress)
         if style and table.shapes and not self._destination(name).lower().endswith((".xlsx", ".ods")):
             self._styles[name] = vector_qml(style, table, QgsWkbTypes.geometryType(Qgis.WkbType(table.shapes.kind)))
 
@@ -128,9 +129,9 @@ class Outputs:
                 path.with_suffix(".qml").write_text(self._styles[name], encoding="utf-8")
             if not path.exists():
                 self._forget(name)
-        self._progress.set(1)
         for name, features in self._sinks.items():
             self._fill_sink(name, features)
+        self._progress.set(1)
         self.staging.commit()
         for name, qml in self._styles.items():
             if self._context.willLoadLayerOnCompletion(self._results[name]):

@@ -212,7 +212,8 @@ class TableLayer:
     def _features(self) -> Iterator[Any]:
         # An invalid polygon can still be burnt, sampled and passed through.
         unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
-        return watched(self.source.getFeatures(QgsFeatureRequest(), unchecked), self._progress)
+        features = self.source.getFeatures(QgsFeatureRequest(), unchecked)
+        return watched(features, self._progress, self.source.featureCount())
 
     def _shapes(self, wkb: list[bytes | None]) -> Shapes | None:
         kind = self.source.wkbType()

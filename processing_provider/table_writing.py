@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from osgeo import gdal
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
@@ -23,7 +24,7 @@ from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, QTime
 from ..algorithms import limits
 from ..algorithms.errors import InputError
 from ..algorithms.io import xlsx
-from ..algorithms.io.gdal_calls import cannot_write
+from ..algorithms.io.gdal_calls import cannot_write, gdal_calls
 from ..algorithms.io.table import Shapes, Table
 from ..algorithms.io.table_output import output_values, write_xlsx
 from ..algorithms.language import listing, tr
@@ -61,7 +62,7 @@ class Features:
 
     def add_to(self, sink: QgsFeatureSink, name: str) -> None:
         for start in range(0, self._count, _BATCH):
-            self._progress.check()
+            self._progress.set(start / self._count)
             rows = zip(*(values[start : start + _BATCH] for values in self.columns.values()), strict=True)
             batch = [self._feature(index, row) for index, row in enumerate(rows, start)]
             added = sink.addFeatures(batch, QgsFeatureSink.Flag.FastInsert)
@@ -111,6 +112,15 @@ def write_vector_file(table: Table, path: Path, progress: Progress) -> None:
         del writer  # Only this closes the file.
     if not path.exists():
         raise _unsuitable(path)
+    _read_back(path, len(table))
+
+
+def _read_back(path: Path, rows: int) -> None:
+    """Most drivers finish the file as they close it, where a full disk goes unreported."""
+    with gdal_calls(cannot_write(path.name)), gdal.OpenEx(str(path), gdal.OF_VECTOR) as written:
+        layer = written.GetLayer(0)
+        if layer is None or (rows and (layer.SetNextByIndex(rows - 1) or layer.GetNextFeature() is None)):
+            raise InputError(cannot_write(path.name))
 
 
 def _unsuitable(path: Path) -> InputError:

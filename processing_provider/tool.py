@@ -100,10 +100,13 @@ class Tool(QgsProcessingAlgorithm):
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> dict[str, Any]:
         progress = Progress(feedback)
+        # A tool that turns one table into another spends most of its time reading and writing.
+        kinds = [definition and definition.type() for definition in map(self.parameterDefinition, ("INPUT", "OUTPUT"))]
+        share = 0.4 if kinds == ["source", "sink"] else 0
         try:
-            with Outputs(self, parameters, context, progress) as outputs:
-                inputs = Inputs(self, parameters, context, progress, outputs.staging)
-                self.execute(inputs, outputs, progress)
+            with Outputs(self, parameters, context, progress.part(1 - share, 1)) as outputs:
+                inputs = Inputs(self, parameters, context, progress.part(0, share), outputs.staging)
+                self.execute(inputs, outputs, progress.part(share, 1 - share))
                 return outputs.commit(inputs, f"EcoGauge {VERSION}, {self.id()}")
         except EcoGaugeError as error:
             message = str(error)

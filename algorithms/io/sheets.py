@@ -7,7 +7,7 @@ import io
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 from xml.etree.ElementTree import ParseError
@@ -26,6 +26,7 @@ _SEPARATORS = "\t;,|，"
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _AS_TEXT = {"HEADERS": "DISABLE", "FIELD_TYPES": "STRING"}
 _LONGEST_CELL = 2**31 - 1
+_BATCH = 5000
 Item = TypeVar("Item")
 Row = tuple[str, ...]
 
@@ -45,7 +46,7 @@ def read_text_sheet(path: Path, encoding: str, progress: Progress) -> Sheet:
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        rows = list(watched(map(tuple, reader), progress))
+        rows = list(watched(map(tuple, reader), progress, text.count("\n")))
     except csv.Error as error:
         raise InputError(
             tr(
@@ -150,12 +151,12 @@ def _regularity(text: str, separator: str) -> int:
     return max(widths.values(), default=0) if widths.total() > 1 or len(lines) < 2 else 0
 
 
-def watched(rows: Iterable[Item], progress: Progress) -> Iterator[Item]:
-    """The rows, with a look now and then at whether the user has cancelled."""
-    rows = iter(rows)
+def watched(rows: Iterable[Item], progress: Progress, expected: int = 0) -> Iterator[Item]:
+    """The rows, with a look now and then at whether the user has cancelled. ``expected`` lets the bar move."""
+    rows, starts = iter(rows), count(0, _BATCH)
 
     def batch() -> list[Item]:
-        progress.check()
-        return list(islice(rows, 5000))
+        progress.set(min(next(starts) / expected, 1) if expected > 0 else 0)
+        return list(islice(rows, _BATCH))
 
     return chain.from_iterable(iter(batch, []))

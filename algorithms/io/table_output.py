@@ -57,7 +57,7 @@ def _batches(columns: list[Cells], progress: Progress) -> Iterator[list[Cells]]:
     """The columns of a few thousand rows at a time."""
     rows = 1 + 50_000 // len(columns)
     for start in range(0, len(columns[0]), rows):
-        progress.check()
+        progress.set(start / len(columns[0]))
         yield [cells[start : start + rows] for cells in columns]
 
 
