@@ -20,7 +20,7 @@ def check_limit(size: float, limit: int, what: str, remedy: str) -> None:
             tr(
                 "{what}: {size:,.0f} is more than the limit of {limit:,}. {remedy}",
                 what=what,
-                size=size,
+                size=min(size, 10**30),
                 limit=limit,
                 remedy=remedy,
             )

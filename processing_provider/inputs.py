@@ -23,6 +23,9 @@ from .raster_layers import crs_text, raster_of
 from .table_layers import TableLayer, python_value
 
 Model = TypeVar("Model")
+_LARGEST_NUMBER = 1e18
+"""Its square still fits a float32."""
+_SWITCHES = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 class Inputs:
@@ -40,6 +43,10 @@ class Inputs:
         self._progress, self._staging = progress, staging
         self.used: dict[str, str] = {}
         """What each parameter that was read came to, for the report."""
+        if unknown := [name for name in parameters if tool.parameterDefinition(name) is None]:
+            progress.warn(
+                tr("This tool has no parameters {names}; they are ignored. Check the spelling.", names=listing(unknown))
+            )
 
     def given(self, name: str) -> bool:
         declared = self._tool.parameterDefinition(name) is not None
@@ -51,10 +58,15 @@ class Inputs:
         return f"{self._tool.parameterDefinition(name).description()} ({name})"
 
     def number(self, name: str) -> float:
-        value = float(self._tool.parameterAsDouble(self._parameters, name, self._context))
-        if not math.isfinite(value):
+        typed = self._parameters.get(name)
+        # In place of text that it cannot read, QGIS would put the default or 0.
+        if isinstance(typed, str) and typed:
+            value = self.parse(name, typed)
+        else:
+            value = float(self._tool.parameterAsDouble(self._parameters, name, self._context))
+        if not abs(value) <= _LARGEST_NUMBER:
             raise InputError(
-                tr("{parameter} is {value}. Give a finite number.", parameter=self.label(name), value=value)
+                tr("{parameter} is {value}. Give a number of ordinary size.", parameter=self.label(name), value=value)
             )
         self.used[name] = cell_text(value)
         return value
@@ -74,7 +86,12 @@ class Inputs:
         return self.integer(name) if self.given(name) else None
 
     def flag(self, name: str) -> bool:
-        value = bool(self._tool.parameterAsBoolean(self._parameters, name, self._context))
+        typed = self._parameters.get(name)
+        # QGIS takes any text but "false" and "0" for true.
+        if isinstance(typed, str) and typed:
+            value = _SWITCHES[self._one_of(name, typed.strip().lower(), list(_SWITCHES))]
+        else:
+            value = bool(self._tool.parameterAsBoolean(self._parameters, name, self._context))
         self.used[name] = tr("yes") if value else tr("no")
         return value
 
@@ -86,17 +103,7 @@ class Inputs:
     def choice(self, name: str) -> str:
         # QGIS would put the default in place of a word it does not know.
         options = self._tool.parameterDefinition(name).options()
-        value = self.text(name) or options[0]
-        if value not in options:
-            raise InputError(
-                tr(
-                    "{parameter} is “{value}”. Choose one of {options}.",
-                    parameter=self.label(name),
-                    value=value,
-                    options=listing(options),
-                )
-            )
-        return value
+        return self._one_of(name, self.text(name) or options[0], options)
 
     def fields(self, name: str) -> list[str]:
         values = [str(value) for value in self._tool.parameterAsStrings(self._parameters, name, self._context)]
@@ -263,6 +270,18 @@ class Inputs:
         for number, raster in bands.items():
             raster.name = raster.description or f"{raster.name}_{number}"
         return list(bands.values())
+
+    def _one_of(self, name: str, value: str, options: list[str]) -> str:
+        if value not in options:
+            raise InputError(
+                tr(
+                    "{parameter} is “{value}”. Choose one of {options}.",
+                    parameter=self.label(name),
+                    value=value,
+                    options=listing(options),
+                )
+            )
+        return value
 
     def _list_text(self, name: str) -> str:
         value = self._parameters.get(name)

@@ -73,6 +73,10 @@ class Raster:
             self._has_mask = not self._band.GetMaskFlags() & (gdal.GMF_ALL_VALID | gdal.GMF_NODATA)
             self._stored_type = gdal_array.GDALTypeCodeToNumericTypeCode(self._band.DataType)
             self._block_height = self._band.GetBlockSize()[1]
+        if gdal.InvGeoTransform(self.geotransform) is None:
+            raise InputError(tr("The cells of “{name}” have no size. Georeference it, or export it again.", name=name))
+        if gdal.DataTypeIsComplex(self._band.DataType):
+            raise InputError(tr("“{name}” holds complex numbers. Give a raster of ordinary numbers.", name=name))
 
     @property
     def label(self) -> str:
