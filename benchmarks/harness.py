@@ -4,7 +4,9 @@ import json
 import subprocess
 import sys
 import time
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
@@ -30,11 +32,26 @@ def tool_seconds(tool, repeats=3, **parameters):
     return seconds(lambda: qgis_setup.run_tool(tool, **parameters), repeats)
 
 
-def tool_megabytes(tool, **parameters):
-    """Peak memory of one run in a new QGIS on Linux: above idle, and in all."""
-    request = json.dumps([tool, parameters], default=str)
+class Measured(NamedTuple):
+    seconds: float
+    idle: int
+    peak: int
+    """Megabytes of the whole process."""
+    deaf: float
+    """The longest time in which the tool did not look whether it was cancelled."""
+
+
+def measured_alone(tool, parameters, runs=1, warm_up=None):
+    """A tool in a new QGIS on Linux, after a run with the parameters ``warm_up`` if they are given."""
+    request = json.dumps([tool, parameters, runs, warm_up], default=str)
     done = subprocess.run([sys.executable, __file__, request], capture_output=True, text=True, check=True)
-    return tuple(json.loads(done.stdout.splitlines()[-1]))
+    return Measured(*json.loads(done.stdout.splitlines()[-1]))
+
+
+def tool_megabytes(tool, **parameters):
+    """Peak memory of one run: above idle, and in all."""
+    measured = measured_alone(tool, parameters)
+    return measured.peak - measured.idle, measured.peak
 
 
 def show(title, header, rows):
@@ -50,9 +67,23 @@ def _megabytes(key):
     return int(line.split()[1]) // 1024
 
 
-if __name__ == "__main__":
+def _measure(tool, parameters, runs, warm_up):
     qgis_setup.start_qgis()
-    idle = _megabytes("VmRSS")
-    name, inputs = json.loads(sys.argv[1])
-    qgis_setup.run_tool(name, **inputs)
-    print(json.dumps([_megabytes("VmHWM") - idle, _megabytes("VmHWM")]))
+    from qgis.core import QgsProcessingFeedback
+
+    class Listening(QgsProcessingFeedback):
+        def isCanceled(self):
+            looks.append(time.perf_counter())
+            return False
+
+    idle, looks = _megabytes("VmRSS"), []
+    if warm_up:
+        qgis_setup.run_tool(tool, **warm_up)
+    looks.append(time.perf_counter())
+    best = seconds(lambda: qgis_setup.run_tool(tool, Listening(), **parameters), runs)
+    waits = [later - earlier for earlier, later in pairwise(sorted(looks))]
+    return Measured(best, idle, _megabytes("VmHWM"), max(waits))
+
+
+if __name__ == "__main__":
+    print(json.dumps(_measure(*json.loads(sys.argv[1]))))
