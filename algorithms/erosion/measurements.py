@@ -14,6 +14,7 @@ from ..io.table import Table
 from ..language import listing, tr
 from ..limits import check_limit
 from ..names import name_key
+from ..no_data import TABLE_CODES
 from ..progress import Progress
 from .samples import Samples
 
@@ -21,6 +22,8 @@ FEWEST_ROWS = 8
 FEWEST_GROUPS = 3
 MOST_PREDICTORS = 100
 MOST_ROWS = 2_000_000
+_OTHER_UNIT = 8
+"""A little under the smallest common mix-up, percent against grams per kilogram."""
 _TEST_WORDS = {"1", "1.0", "true", "t", "yes", "y", "x", "test", "testing", "validation", "是", "测试", "检验", "验证"}
 _TRAINING_WORDS = {"0", "0.0", "false", "f", "no", "n", "train", "training", "否", "训练", "建模"}
 
@@ -58,7 +61,7 @@ def read_measurements(
         raise InputError(tr("FIELDS must list one or more predictors, and not the target “{target}”.", target=target))
     check_limit(len(names), MOST_PREDICTORS, tr("Predictors in FIELDS"), tr("Choose fewer."))
     check_limit(len(table), MOST_ROWS, tr("Rows in “{table}”", table=table.name), tr("Train on a sample of them."))
-    x, y = np.array([table.numbers(name, progress) for name in names]), table.numbers(target, progress)
+    x, y = predictor_columns(table, names, progress), table.numbers(target, progress)
     if (y < 0).any():
         raise InputError(
             tr(
@@ -79,15 +82,27 @@ def read_measurements(
 
     measurements = Measurements(table, names, target, samples(complete & ~is_test), samples(complete & is_test))
     _check_training_rows(measurements, group, progress)
+    _warn_of_other_units(table, names, x, progress)
     if test_field:
         _check_test_rows(measurements, test_field, groups, progress)
     return measurements
 
 
+def predictor_columns(table: Table, names: Sequence[str], progress: Progress) -> Array:
+    """(predictor, row), with NaN for a gap."""
+    x = np.array([table.numbers(name, progress) for name in names])
+    for name, values in zip(names, x, strict=True):
+        if (coded := np.isin(values, TABLE_CODES)).any():
+            place = table.place(int(coded.argmax()), name)
+            progress.warn(tr("{place}. Such codes are taken as missing values.", place=place))
+            values[coded] = np.nan
+    return x
+
+
 def _groups(table: Table, column: str) -> Array:
     """A number for each row's group. A row without one is a group of its own."""
-    texts = table.texts(column)
-    numbers = {text: index for index, text in enumerate(dict.fromkeys(texts)) if not is_missing(text)}
+    texts, keys = table.texts(column), dict[str, int]()
+    numbers = {text: keys.setdefault(name_key(text), len(keys)) for text in set(texts) if not is_missing(text)}
     return np.array([numbers.get(text, -1 - row) for row, text in enumerate(texts)])
 
 
@@ -145,17 +160,43 @@ def _check_training_rows(measurements: Measurements, group: str, progress: Progr
         progress.info(
             tr("{count:,} rows repeat another and are validated together with it.", count=len(training) - distinct)
         )
+    if alike := training.count_alike():
+        progress.warn(
+            tr(
+                "{count:,} rows have the same predictors as another, but are validated apart from it. If they are "
+                "from the same plot, choose its column as GROUP, or the error will look smaller than it is.",
+                count=alike,
+            )
+        )
+
+
+def _warn_of_other_units(table: Table, names: Sequence[str], x: Array, progress: Progress) -> None:
+    """One bulk density of 1.4 among 1,400s would bend the model, and widen the range that guards its use."""
+    for name, values in zip(names, x, strict=True):
+        low, high = np.nanpercentile(values, [25, 75])
+        strays = (values > 0) & ((values < low / _OTHER_UNIT) | (values > high * _OTHER_UNIT))
+        if 0 < high < 1.5 * low and strays.any():
+            progress.warn(
+                tr(
+                    "{place}, while most rows are near {usual:.4g}. Check that all are in the same unit.",
+                    place=table.place(int(strays.argmax()), name),
+                    usual=np.nanmedian(values),
+                )
+            )
 
 
 def _check_test_rows(measurements: Measurements, column: str, groups: Array | None, progress: Progress) -> None:
-    if not len(measurements.test):
+    training, test = measurements.training, measurements.test
+    if not len(test):
         progress.warn(tr("Column “{name}” marks no complete row as a test row.", name=column))
-    elif groups is not None and (
-        shared := np.isin(groups[measurements.test.rows], groups[measurements.training.rows]).sum()
-    ):
+        return
+    rows = np.hstack([np.vstack([part.x, part.y]) for part in (training, test)])
+    labels = [np.unique(rows, axis=1, return_inverse=True)[1].ravel()]
+    labels += [] if groups is None else [groups[np.append(training.rows, test.rows)]]
+    if shared := np.any([np.isin(each[len(training) :], each[: len(training)]) for each in labels], axis=0).sum():
         progress.warn(
             tr(
-                "{count:,} test rows share a group with training rows, so the test error flatters the model.",
+                "{count:,} test rows repeat a training row or share its group, so the test error flatters the model.",
                 count=int(shared),
             )
         )

@@ -17,7 +17,9 @@ from ..io.table import Table
 from ..io.threads import in_threads
 from ..io.tiles import write_cells
 from ..language import listing, tr
+from ..no_data import RASTER_CODES
 from ..progress import Progress
+from .measurements import predictor_columns
 from .model import ErosionModel
 from .ranges import RangeCheck
 
@@ -50,6 +52,9 @@ class Prediction:
             loss, outside = self._predict(dict(zip(rasters, values, strict=True)), constants)
             return [loss, outside + constants_outside]
 
+        for raster in rasters.values():
+            for code in () if raster.declares_missing else RASTER_CODES:
+                raster.add_nodata(code)
         first, *others = rasters.values()
         layers = [_Inside(first, grid, self._progress), *(Aligned(raster, grid, self._progress) for raster in others)]
         write_cells(formula, layers, outputs, self._progress)
@@ -58,7 +63,7 @@ class Prediction:
     def for_table(self, table: Table) -> dict[str, Array | list[int | None]]:
         """The columns ``predicted`` and ``extrapolated``, empty in rows with a gap."""
         names = [each.name for each in self._model.variables if not each.is_constant or table.find(each.name)]
-        x = np.array([table.numbers(name, self._progress) for name in names])
+        x = predictor_columns(table, names, self._progress)
         rows = np.flatnonzero(~np.isnan(x).any(axis=0))
         if not rows.size:
             raise InputError(
@@ -100,12 +105,16 @@ def check_sources(
     if twice := [name for name in rasters if name in constants]:
         raise InputError(tr("{names}: both a raster and a constant are given. Remove one.", names=listing(twice)))
     missing = [each.name for each in model.variables if not (each.is_constant or each.name in {*rasters, *constants})]
-    if missing or not rasters:
+    if not (missing or rasters):
+        raise InputError(
+            tr("Every variable is a constant, so there is nothing to map. Give at least one as a raster in RASTERS.")
+        )
+    if missing:
         raise InputError(
             tr(
                 "No raster matches {missing}. The model's variables are {variables}; the rasters are {rasters}. Add "
                 "the raster, rename its layer, pair the two in NAMES, or give a value in CONSTANTS.",
-                missing=listing(missing or model.names),
+                missing=listing(missing),
                 variables=listing(model.names),
                 rasters=listing(raster.label for raster in given),
             )

@@ -39,6 +39,9 @@ class Variable:
     def known(self) -> tuple[float, float]:
         return self.low - _ROUNDING * abs(self.low), self.high + _ROUNDING * abs(self.high)
 
+    def is_outside(self, values: Array) -> Array:
+        return (values < self.known[0]) | (values > self.known[1])
+
     @property
     def plausible(self) -> tuple[float, float]:
         """Beyond these ends, another unit explains a value better than another site does."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from ..arrays import Array
 
@@ -27,11 +28,12 @@ class Samples:
     def of(cls, x: Array, y: Array, groups: Array | None = None) -> Samples:
         """The rows sorted by value, so that no result depends on their order or on the groups' names.
 
-        Without groups, rows that are identical form one: a copy left in training would give the answer away.
+        Identical rows are in one group: a copy left in training would give the answer away.
         """
         order = np.lexsort((y, *x))
         x, y = x[:, order], y[order]
-        labels = np.cumsum(_differs_from_previous(np.vstack([x, y]))) if groups is None else groups[order]
+        copies = np.cumsum(_differs_from_previous(np.vstack([x, y])))
+        labels = copies if groups is None else _joined(groups[order], copies)
         _, first, numbers = np.unique(labels, return_index=True, return_inverse=True)
         return cls(x, y, first[numbers], order)
 
@@ -49,6 +51,10 @@ class Samples:
         """One of each run of identical rows in a group, and how many there are of it."""
         starts = np.flatnonzero(_differs_from_previous(np.vstack([self.x, self.y, self.groups])))
         return self.take(starts), np.diff(starts, append=len(self))
+
+    def count_alike(self) -> int:
+        """How many rows have the predictors of the row before them, but another group."""
+        return int((~_differs_from_previous(self.x) & _differs_from_previous(self.groups[None])).sum())
 
     def draw(self, most: int, seed: int) -> Array:
         """Ascending positions of at most so many rows, chosen at random."""
@@ -71,6 +77,17 @@ class Samples:
 def rmse(predicted: Array, measured: Array) -> float:
     """NaN for no rows."""
     return float(np.sqrt(np.mean((predicted - measured) ** 2))) if len(measured) else np.nan
+
+
+def _joined(groups: Array, copies: Array) -> Array:
+    """Groups joined where they share a row, unless one would then hold most rows: so many repeats are no accident."""
+    repeats = np.flatnonzero(np.diff(copies) == 0)
+    if not repeats.size:
+        return groups
+    groups = np.unique(groups, return_inverse=True)[1]
+    links = scipy.sparse.coo_array((np.ones(len(repeats)), (groups[repeats], groups[repeats + 1])), (len(groups),) * 2)
+    joined = scipy.sparse.csgraph.connected_components(links, directed=False)[1][groups]
+    return groups if 2 * np.bincount(joined).max() > len(groups) else joined
 
 
 def _differs_from_previous(values: Array) -> Array:

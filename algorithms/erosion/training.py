@@ -110,22 +110,26 @@ class Training:
         self.measurements, self.settings = measurements, settings
         self.mean = try_method(measurements, Settings("mean", seed=settings.seed), progress.part(0, 0.02))
         self.chosen = try_method(measurements, settings, progress.part(0.02, 1))
+        self.goal = settings.best_goal(measurements.training, progress) if settings.method == "newrb" else None
+        """The error goal of the saved network."""
+        rows = {"training_rows": len(measurements.training), "test_rows": len(measurements.test)}
         scores = {"rmse": self.chosen.rmse, "baseline_rmse": self.mean.rmse, "test_rmse": self.chosen.test_rmse}
         self.model = ErosionModel(
             [Variable.of(*column) for column in zip(measurements.names, measurements.training.x, strict=True)],
             measurements.target,
             self.chosen.regression,
-            asdict(settings) | {"training_rows": len(measurements.training), "test_rows": len(measurements.test)},
+            asdict(settings) | {"goal": self.goal} | rows,
             {name: None if np.isnan(score) else score for name, score in scores.items()},
         )
 
     @property
     def clearly_beats_the_mean(self) -> bool:
-        """Whether the gain in squared error, summed by group, exceeds its standard error."""
+        """Whether the RMSE falls by 1%, and the gain in squared error, summed by group, exceeds its standard error."""
         training = self.measurements.training
         gains = (self.mean.validated - training.y) ** 2 - (self.chosen.validated - training.y) ** 2
         by_group = np.bincount(np.unique(training.groups, return_inverse=True)[1], gains)
-        return bool(by_group.mean() > by_group.std(ddof=1) / np.sqrt(len(by_group)))
+        steady = by_group.mean() > by_group.std(ddof=1) / np.sqrt(len(by_group))
+        return bool(steady and self.chosen.rmse < 0.99 * self.mean.rmse)
 
     def verdict(self) -> str:
         errors = tr(
@@ -144,6 +148,14 @@ class Training:
             return tr("The model beats the mean, but by so little that it may be chance. {errors}", errors=errors)
         return tr("The model beats the mean. {errors}", errors=errors)
 
+    def log(self, progress: Progress) -> None:
+        (progress.info if self.clearly_beats_the_mean else progress.warn)(self.verdict())
+        if self.goal is not None:
+            progress.info(self.goal_text())
+
+    def goal_text(self) -> str:
+        return tr("The saved network was grown to the goal {goal:g}.", goal=self.goal)
+
     def predictions(self, progress: Progress) -> dict[str, Cells]:
         """Columns for the rows of the input table, empty where a row was left out."""
         training, test, count = self.measurements.training, self.measurements.test, len(self.measurements.table)
@@ -151,16 +163,18 @@ class Training:
         role[training.rows], role[test.rows] = "train", "test"
         measured, predicted, validated = np.full((3, count), np.nan)
         measured[training.rows], measured[test.rows] = training.y, test.y
-        predicted[training.rows], predicted[test.rows] = (
-            predict(self.chosen.regression, training, progress),
-            self.chosen.tested,
-        )
+        predicted[training.rows] = predict(self.chosen.regression, training, progress)
+        predicted[test.rows] = self.chosen.tested
+        outside = np.full(count, None)
+        outside[training.rows] = 0
+        outside[test.rows] = sum(each.is_outside(x) for each, x in zip(self.model.variables, test.x, strict=True))
         validated[training.rows] = self.chosen.validated
         return {
             "set": role.tolist(),
             "predicted": predicted,
             "relative_error": relative_errors(predicted, measured),
             "cv_predicted": validated,
+            "extrapolated": outside.tolist(),
         }
 
 

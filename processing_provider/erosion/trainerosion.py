@@ -86,9 +86,11 @@ class TrainErosion(Tool):
         )
         share = 0.5 if outputs.wanted("REPORT") else 1
         notes = HeldLog(progress.feedback)
-        training = Training(read_measurements(table, *columns, notes), settings, progress.part(0, share))
-        (progress.info if training.clearly_beats_the_mean else progress.warn)(training.verdict())
-        notes.pass_on(progress)
+        try:
+            training = Training(read_measurements(table, *columns, notes), settings, progress.part(0, share))
+            training.log(progress)
+        finally:
+            notes.pass_on(progress)
         outputs.model(EROSION_MODEL, training.model)
         if outputs.wanted("PREDICTIONS"):
             predictions = table.with_columns(training.predictions(progress), progress)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import scipy
+from blas import one_blas_thread  # noqa: F401
 from sklearn import datasets
 from sklearn.ensemble import RandomForestRegressor
 

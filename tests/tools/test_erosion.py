@@ -3,9 +3,11 @@ import sys
 
 import numpy as np
 import pytest
+from blas import one_blas_thread  # noqa: F401
 from osgeo import ogr
 
 from ecogauge.algorithms.io import grid, threads
+from qgis_setup import run_tool
 from support import ORIGIN, read_csv, read_raster, write_csv, write_layer, write_raster
 
 FIELDS = ["rain", "坡度", "bulk"]
@@ -31,9 +33,11 @@ def training(tmp_path):
     return parameters
 
 
-@pytest.fixture
-def model(run, training):
-    return run("trainerosion", **training())["MODEL"]
+@pytest.fixture(scope="module")
+def model(qgis, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("erosion")
+    table = write_csv(folder / "plots.csv", [[*FIELDS, "loss"], *plots()])
+    return run_tool("trainerosion", INPUT=table, FIELDS=FIELDS, TARGET="loss", MODEL=folder / "model.json")["MODEL"]
 
 
 @pytest.fixture
@@ -96,11 +100,12 @@ def test_noise_is_called_noise_first_even_when_rows_repeat(run, training, tmp_pa
         for index, (row, value) in enumerate(zip(plots(25), noise, strict=True))
         for copy in range(3)
     ]
-    parameters = training([*rows, ["", 1, 1, 1, 0]], ["plot"], GROUP="plot" * grouped, REPORT=tmp_path / "r.html")
-    result = run("trainerosion", **parameters)
+    parameters = training([*rows, ["", 1, 1, 1, 0]], ["plot"], GROUP="plot" * grouped)
+    result = run("trainerosion", **parameters | ({"REPORT": tmp_path / "r.html"} if grouped else {}))
     assert result["RMSE"] >= result["BASELINE_RMSE"]
     assert result.log.startswith("The model does not beat the mean")
-    assert '</h1>\n<p class="verdict bad">The model does not' in (tmp_path / "r.html").read_text(encoding="utf-8")
+    if grouped:
+        assert '</h1>\n<p class="verdict bad">The model does not' in (tmp_path / "r.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("method", ["auto", "newrb", "bp"])
@@ -160,6 +165,78 @@ def test_bad_training_input(refused, training, rows, more, message):
     assert message in refused("trainerosion", **training(rows, **more))
 
 
+@pytest.mark.parametrize("name", [lambda row: "", lambda row: row], ids=["empty", "distinct"])
+def test_copies_in_different_groups_do_not_give_the_answer_away(run, training, name):
+    noise = np.random.default_rng(3).uniform(10, 100, 12)
+    rows = [[*row[:3], value] for row, value in zip(plots(12), noise, strict=True)] * 3
+    result = run("trainerosion", **training([[*row, name(n)] for n, row in enumerate(rows)], ["plot"], GROUP="plot"))
+    assert result["RMSE"] > 0.8 * result["BASELINE_RMSE"]
+    assert "24 rows repeat another" in result.log
+
+
+def test_a_row_found_in_every_group_does_not_join_them_all(run, training):
+    rows = [[*row, n % 6] for n, row in enumerate(plots(12))] + [[300, 0, 1400, 0, n] for n in range(6)]
+    assert "validated apart" in run("trainerosion", **training(rows, ["plot"], GROUP="plot", METHOD="newrb")).log
+
+
+def test_names_of_groups_ignore_case(refused, training):
+    rows = [[*row, "aAbB"[n % 4]] for n, row in enumerate(plots(12))]
+    assert "makes 2 groups" in refused("trainerosion", **training(rows, ["plot"], GROUP="plot"))
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ([300, 2, 1200, 390, 0], "1 rows have the same predictors as another"),
+        ([*plots(2)[0], 1], "1 test rows repeat a training row"),
+        ([500, 8, 1.4, 3500, 0], "row 14, column “bulk” holds “1.4”, while most rows are near 14"),
+        ([500, 8, -9999, 3500, 0], "1 rows have a gap"),
+    ],
+)
+def test_doubtful_rows_are_pointed_out(run, training, row, words):
+    rows = [[*each, 0] for each in plots(12)]
+    assert words not in run("trainerosion", **training(rows, ["t"], TEST_FIELD="t", METHOD="newrb")).log
+    assert words in run("trainerosion", **training([*rows, row], ["t"], TEST_FIELD="t", METHOD="newrb")).log
+
+
+def test_a_refusal_comes_with_the_gaps_that_caused_it(refused, training):
+    from qgis.core import QgsProcessingFeedback
+
+    feedback = QgsProcessingFeedback()
+    refused("trainerosion", feedback=feedback, **training([[*row[:2], "", row[3]] for row in plots()]))
+    assert "“bulk” has 40 missing" in feedback.textLog()
+
+
+def test_the_chosen_goal_is_named_and_test_rows_are_marked(run, training, tmp_path):
+    rows = [[*row, 0] for row in plots(15)] + [[750, 16, 1500, 9000, 1], [500, 8, 1500, 4000, 1]]
+    given = training(rows, ["t"], TEST_FIELD="t", METHOD="newrb", GOALS="0.5,0.001", PREDICTIONS=tmp_path / "p.csv")
+    assert "grown to the goal 0.001." in run("trainerosion", **given).log
+    assert json.loads((tmp_path / "model.json").read_bytes())["model"]["settings"]["goal"] == 0.001
+    assert column(tmp_path / "p.csv", "extrapolated").tolist() == [0] * 15 + [2, 0]
+
+
+def test_a_steady_but_trifling_gain_is_not_praised(run, training):
+    # The same slight trend in every plot, under far larger scatter.
+    rows = [
+        [300 + plot + 50 * step, 5, 1400, 1000 + step + noise, plot]
+        for plot in range(6)
+        for step in range(8)
+        for noise in (-30, 30)
+    ]
+    result = run("trainerosion", **training(rows, ["plot"], GROUP="plot", METHOD="newrb", GOALS="0.5", SPREAD=5))
+    assert 0.99 < result["RMSE"] / result["BASELINE_RMSE"] < 1
+    assert "may be chance" in result.log
+
+
+def test_codes_for_missing_values_get_no_prediction(run, model, tmp_path):
+    rain = write_raster(tmp_path / "rain.tif", [[500, -9999, -32768]])
+    run("predicterosion", MODEL=model, RASTERS=[rain], CONSTANTS=["坡度", 8, "bulk", 1500], OUTPUT=tmp_path / "o.tif")
+    np.testing.assert_allclose(read_raster(tmp_path / "o.tif"), [[4000, np.nan, np.nan]], rtol=0.02)
+    sites = write_csv(tmp_path / "sites.csv", [FIELDS, [500, 8, 1500], [500, 8, -999]])
+    run("predicterosiontable", MODEL=model, INPUT=sites, OUTPUT=tmp_path / "o.csv")
+    np.testing.assert_allclose(column(tmp_path / "o.csv", "predicted"), [4000, np.nan], rtol=0.02)
+
+
 def test_map_is_right_by_name_and_can_be_graded(run, model, county, tmp_path):
     values, rasters = county
     run("predicterosion", MODEL=model, RASTERS=rasters[::-1], OUTPUT=tmp_path / "loss.tif")
@@ -190,7 +267,7 @@ def test_other_grids_names_constants_holes_and_extrapolation(run, model, tmp_pat
 
 
 def test_cells_outside_the_study_area_do_not_count_against_the_unit(run, model, tmp_path):
-    rain = write_raster(tmp_path / "rain.tif", [[500, -9999, -9999]])
+    rain = write_raster(tmp_path / "rain.tif", [[500, -500, -500]])
     area = write_raster(tmp_path / "area.tif", [[1, 0, 0]], nodata=0)
     constants = ["坡度", 8, "bulk", 1500]
     run("predicterosion", MODEL=model, RASTERS=[rain], CONSTANTS=constants, GRID=area, OUTPUT=tmp_path / "o.tif")
@@ -214,6 +291,8 @@ def test_each_variable_needs_exactly_one_source(refused, model, county, tmp_path
     parameters = {"MODEL": model, "OUTPUT": tmp_path / "o.tif"}
     assert "No raster matches “bulk”" in refused("predicterosion", RASTERS=county[1][:2], **parameters)
     assert "both a raster and" in refused("predicterosion", RASTERS=county[1], CONSTANTS=["bulk", 1500], **parameters)
+    constants = ["rain", 500, "坡度", 8, "bulk", 1500]
+    assert "nothing to map" in refused("predicterosion", RASTERS=[], CONSTANTS=constants, **parameters)
 
 
 def test_points_keep_their_geometry_and_are_marked(run, model, tmp_path):

@@ -210,6 +210,8 @@ def _sweep(report: Report, training: Training, progress: Progress) -> None:
             "the one with the least cross-validated error is used, never the one that suits the test rows."
         )
     )
+    if training.goal is not None:
+        report.text(training.goal_text())
     header = [tr("Goal"), tr("Centres"), tr("Fitted RMSE"), tr("Largest relative error"), tr("Cross-validated RMSE")]
     header += [tr("Test RMSE"), tr("Largest test error")]
     rows = [
