@@ -122,7 +122,7 @@ def train(encoding: Encoding, sites: Sites, test_share: float, settings: Setting
     _check_size(encoding, len(grades), settings.hidden)
     outputs, classes = np.unique(grades, return_inverse=True)
     _check_grades(scheme, outputs, len(grades), progress)
-    held = _held_out(classes, test_share, settings.seed)
+    held = _held_out(values, classes, test_share, settings.seed)
     train_set, test_set = (
         (encoding.inputs(values[:, rows]).astype(np.float32), classes[rows]) for rows in (~held, held)
     )
@@ -140,7 +140,26 @@ def train(encoding: Encoding, sites: Sites, test_share: float, settings: Setting
     )
     text, good = training.verdict()
     (progress.info if good else progress.warn)(text)
+    if encoding.real_sites:
+        _suggest_rule(encoding, sites, progress)
     return training
+
+
+def _suggest_rule(encoding: Encoding, sites: Sites, progress: Progress) -> None:
+    """The rule still gives ``rule_grade`` and fills the gaps, so it should be the one that the known grades follow."""
+    grades = indicator_grades(encoding.scheme, sites[0])
+    other = "weighted" if encoding.rule == "worst" else "worst"
+    own, rival = (np.mean(rule_grades(encoding.scheme, grades, rule) == sites[1]) for rule in (encoding.rule, other))
+    if rival > own + 0.1:
+        progress.warn(
+            tr(
+                "The known grades follow the rule “{other}” at {rival:.0%} of the sites, and the chosen rule at "
+                "{own:.0%}. Set RULE to {other}, or rule_grade will mislead.",
+                other=other,
+                rival=rival,
+                own=own,
+            )
+        )
 
 
 def _listed_grades(scheme: Scheme, table: Table, field: str) -> Array:
@@ -167,14 +186,20 @@ def _grade_key(name: str) -> str:
     return name_key(name).removesuffix(".0").rstrip("类级")
 
 
-def _held_out(classes: Array, share: float, seed: int) -> Array:
-    """A random share of the cases, spread evenly over the classes. Each class keeps a case to train on."""
+def _held_out(values: Array, classes: Array, share: float, seed: int) -> Array:
+    """A random share of the cases, spread evenly over the classes. Each class keeps a case to train on.
+
+    Identical cases, which lie next to each other, stay together: a copy left in training would give the answer away.
+    """
+    cases = np.nan_to_num(np.vstack([values, classes]), nan=np.inf)
+    is_first = np.append(True, (cases[:, 1:] != cases[:, :-1]).any(axis=0))
+    classes = classes[is_first]
     order = np.lexsort([np.random.default_rng([seed, 1]).random(len(classes)), classes])
     held = np.zeros(len(classes), bool)
     held[order] = np.diff(np.floor(np.arange(len(classes) + 1) * share + 1e-9)) > 0
     for number in np.setdiff1d(classes, classes[~held]):
         held[np.argmax(classes == number)] = False
-    return held
+    return held[np.cumsum(is_first) - 1]
 
 
 def _check_size(encoding: Encoding, count: int, hidden: Sequence[int] = ()) -> None:

@@ -13,18 +13,22 @@ import numpy as np
 from ..arrays import Array
 from ..errors import InputError
 from ..io.numbers import parse_number, plain
-from ..io.table import Table
+from ..io.table import Table, cell_text
 from ..language import listing, tr
 from ..limits import check_limit
 from ..names import name_key
 from ..progress import Progress
 from .dates import month_and_day
 from .scheme import Scheme
+from .scheme_columns import column_role
 
 MOST_ITEMS = 50
 MOST_JUDGEMENTS = 2_000_000
-_PAIR = re.compile(r"(.+?)(?:[\s_]+vs\.?[\s_]+|(?<![a-z])vs(?![a-z])|对比)(.+)", re.IGNORECASE)
-_NOT_ITEMS = ("fid", "note", "备注", "权重")
+_PAIRS = [
+    re.compile(f"(.+?){between}(.+)", re.IGNORECASE)
+    for between in (r"[\s_]+[vｖ][sｓ]\.?[\s_]+", r"\s对比\s", r"(?<![a-z])[vｖ][sｓ](?![a-z])\.?", "对比(?!度)")
+]
+"""The plainest form first, because names such as TS/VS and 对比度 hold the words too."""
 _ROUNDING = math.log(1.12)
 """How far mirror cells may be from reciprocal: 1/9 is often typed as 0.1."""
 
@@ -60,6 +64,8 @@ def questionnaire(scheme: Scheme, rows: int = 3) -> Table:
     for group in groups:
         check_group_size(group)
     pairs = {f"{a} vs {b}": [""] * rows for group in groups for a, b in combinations(group.items, 2)}
+    if not pairs:
+        raise InputError(tr("The scheme has only one indicator, so there is nothing to compare. Add the others."))
     return Table("questionnaire", {"expert": [tr("Expert {number}", number=n + 1) for n in range(rows)], **pairs})
 
 
@@ -72,7 +78,7 @@ def read_judgements(table: Table, progress: Progress) -> tuple[list[str], list[A
     """The experts' names, and their answers for each pair."""
     what = tr("Cells in the judgements “{table}”", table=table.name)
     check_limit(len(table) * len(table.columns), MOST_JUDGEMENTS, what, tr("Check that it is the right table."))
-    pairs = {column: match for column in table.columns if (match := _PAIR.fullmatch(plain(column)))}
+    pairs = {column: match for column in table.columns if (match := _pair(column))}
     if items := _matrix_items(table):
         return [table.name], _matrix_answers(table, items, progress)
     if not pairs:
@@ -90,9 +96,17 @@ def read_judgements(table: Table, progress: Progress) -> tuple[list[str], list[A
         Answers(match[1].strip(), match[2].strip(), column_logs, column)
         for (column, match), column_logs in zip(pairs.items(), logs, strict=True)
     ]
-    others = [column for column in table.columns if column not in pairs and name_key(column) not in _NOT_ITEMS]
-    names = table.texts(others[0]) if others else [""] * len(table)
+    others = [column for column in table.columns if column not in pairs]
+    naming = [column for column in others if not column_role(column)][:1]
+    naming = naming or [column for column in others if column_role(column) in ("label", "number")][:1]
+    if unused := [column for column in others if column not in naming]:
+        progress.info(tr("All experts count equally, and the columns {names} are not used.", names=listing(unused)))
+    names = table.texts(naming[0]) if naming else [""] * len(table)
     return [name or str(number) for number, name in enumerate(names, 1)], answers
+
+
+def _pair(column: str) -> re.Match[str] | None:
+    return next(filter(None, (form.fullmatch(" ".join(column.split())) for form in _PAIRS)), None)
 
 
 def _matrix_answers(table: Table, items: list[str], progress: Progress) -> list[Answers]:
@@ -115,16 +129,24 @@ def _matrix_answers(table: Table, items: list[str], progress: Progress) -> list[
 
 def _matrix_items(table: Table) -> list[str]:
     """The matrix's columns in the order of its rows, or none if the table is no matrix."""
-    columns = [column for column in table.columns if name_key(column) not in _NOT_ITEMS]
-    if not 1 < len(table) <= len(columns):
+    if not 1 < len(table) <= len(table.columns):
         return []
-    first = table.texts(columns[0])
-    items = list(dict.fromkeys(filter(None, map(table.find, first))))
-    if len(items) < len(table):
-        unnamed_rows = len(columns) == len(table) and re.fullmatch(r"1([.,]0*)?", plain(first[0]))
-        return columns if unnamed_rows and not any(map(_PAIR.fullmatch, columns)) else []
-    for column in columns[1:]:
-        if column not in items:
+    keys = set(map(name_key, table.columns))
+    for heading in table.columns:
+        names = [cell_text(cell) for cell in table.columns[heading]]
+        if len(keys.intersection(map(name_key, names)) - {name_key(heading)}) == len(table):
+            items = [table.column(name) for name in names]
+            _check_square(table, [heading, *items])
+            return items
+    columns = [column for column in table.columns if not column_role(column)]
+    unnamed_rows = len(columns) == len(table) and re.fullmatch(r"1([.,]0*)?", plain(table.texts(columns[0])[0]))
+    return columns if unnamed_rows and not any(map(_pair, columns)) else []
+
+
+def _check_square(table: Table, used: Sequence[str]) -> None:
+    """Notes, row numbers and weights may stand beside a matrix."""
+    for column in table.columns:
+        if column not in used and not column_role(column):
             raise InputError(
                 tr(
                     "“{table}” has a column “{name}” but no such row. Add the row, or remove the column.",
@@ -132,7 +154,6 @@ def _matrix_items(table: Table) -> list[str]:
                     name=column,
                 )
             )
-    return items
 
 
 class _Cells:
@@ -168,21 +189,30 @@ class _Cells:
         if date := month_and_day(text):
             return self._undated(text, *date)
         fraction = re.fullmatch(r"['=]?([^/⁄]+)[/⁄]([0-9., ]+)", plain(text))
+        if re.search(r"^<|\d ?[%l]$", plain(text).lower()):  # As in measurements, where <3 counts as 1.5.
+            raise _off_the_scale()
         above, below = (parse_number(part, mark) for part in (fraction.groups() if fraction else (text, "1")))
         if (fraction or not math.isnan(above)) and not (below > 0 and 0.001 <= above / below <= 1000):
-            raise ValueError(tr("type 1 to 9 where the first is more important, and 1/2 to 1/9 where the second is."))
+            raise _off_the_scale()
         return above / below
 
     def _undated(self, text: str, month: int, day: int) -> float:
-        if not (month and day) or max(month, day) > 9 or (self._month_first == self._day_first and month != day):
+        # A Chinese spreadsheet always takes the month first, so 3月1日 was 3/1.
+        month_first = "月" in text or self._month_first
+        known = "月" in text or month == day or self._month_first != self._day_first
+        if not (month and day and known) or max(month, day) > 9:
             raise ValueError(
                 tr(
                     "a spreadsheet made a date of it, and the fraction cannot be recovered. Format the cells as "
                     "text and type it again."
                 )
             )
-        above, below = (month, day) if self._month_first else (day, month)
+        above, below = (month, day) if month_first else (day, month)
         self._progress.warn(
             tr("The date “{date}” is read as the judgement {above}/{below}.", date=text, above=above, below=below)
         )
         return above / below
+
+
+def _off_the_scale() -> ValueError:
+    return ValueError(tr("type 1 to 9 where the first is more important, and 1/2 to 1/9 where the second is."))

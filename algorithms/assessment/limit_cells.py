@@ -59,6 +59,10 @@ def is_blank(text: str) -> bool:
     return is_missing(text) or plain(text).lower() in _THE_REST
 
 
+def is_bare_number(text: str) -> bool:
+    return bool(_BARE.fullmatch(plain(text).lower()[:_LONGEST_CELL]))
+
+
 def looks_like_limit(text: str) -> bool:
     """Whether a cell is a limit, perhaps mistyped, and not prose."""
     text = plain(text).lower()[:_LONGEST_CELL]

@@ -12,12 +12,11 @@ from ..errors import InputError
 from ..io.numbers import plain
 from ..io.table import Table
 from ..language import listing, tr
+from ..names import name_key
+from ..no_data import TABLE_CODES
 from ..progress import Progress
 from .indicator import Indicator
 from .scheme_table import Needs, SchemeTable
-
-_NO_DATA_CODES = (-999, -9999, -99999, -32768)
-"""Graded as numbers, these would give a pollutant the best grade."""
 
 
 class Criterion(NamedTuple):
@@ -58,6 +57,12 @@ class Scheme:
     @property
     def names(self) -> list[str]:
         return [indicator.name for indicator in self.indicators]
+
+    @property
+    def spellings(self) -> dict[str, str]:
+        """Each indicator's name, under the key of that name and of its label."""
+        labels = {name_key(indicator.label): indicator.name for indicator in self.indicators if indicator.label}
+        return labels | {name_key(name): name for name in self.names}
 
     @property
     def weights(self) -> Array:
@@ -119,7 +124,7 @@ def _observed(indicator: Indicator, table: Table, progress: Progress) -> Array:
         text = tr(
             "{place}. If that stands for a missing value, empty those cells.", place=table.place(lowest, indicator.name)
         )
-        if values[lowest] in _NO_DATA_CODES:
+        if values[lowest] in TABLE_CODES:  # Graded as numbers, they would give a pollutant the best grade.
             raise InputError(text)
         if indicator.edges:
             progress.warn(text)

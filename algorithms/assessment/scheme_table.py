@@ -3,42 +3,25 @@
 from __future__ import annotations
 
 import math
-import re
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
-from ..io.numbers import is_missing, plain
+from ..io.numbers import plain
 from ..io.table import Table
 from ..language import listing, tr
 from ..limits import check_limit
 from ..names import name_key
 from ..progress import Progress
 from .indicator import Indicator
-from .limit_cells import Contradiction, Span, decimal_mark, is_blank, looks_like_limit, nested_limits, parse_span
+from .limit_cells import Contradiction, Span, decimal_mark, nested_limits, parse_span
+from .scheme_columns import filled_column, grade_columns, read_weights, scheme_column
 
 Needs: TypeAlias = Literal["grades", "directions", "names"]
 
 MOST_INDICATORS = 500
-MOST_GRADES = 20
-_HEADINGS = {
-    "indicator": "indicators 指标 指标名称 指标层 评价指标 指標",
-    "criterion": "criteria 准则 准则层 准则名称 準則 準則層",
-    "weight": "weights 权重 组合权重 综合权重 權重",
-    "weight_ahp": "ahp权重 主观权重 层次分析权重 层次分析法权重 权重_ahp",
-    "weight_entropy": "熵权 熵权重 熵权法权重 熵值法权重 客观权重 权重_熵",
-    "label": "标签 名称 显示名称 中文名称",
-    "unit": "units 单位 單位",
-    "direction": "方向 指标方向 属性 指标属性 指标性质 正负向",
-    "min": "minimum 最小值 最小 下限",
-    "max": "maximum 最大值 最大 上限",
-    "note": "notes remark remarks comment comments description 备注 说明 注释 注 備註",
-    "source": "sources reference 来源 出处 依据 数据来源 來源",
-    "number": "no no. # id fid feature_id ogc_fid objectid 序号 编号",
-}
-_ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in (role, *headings.split())}
 _DIRECTIONS = {
     word: direction
     for direction, words in (
@@ -50,44 +33,24 @@ _DIRECTIONS = {
 }
 
 
-def scheme_column(table: Table, role: str) -> str | None:
-    """The column that plays a role such as "weight", under its English or Chinese name."""
-    found = [table.column(column) for column in table.columns if _ROLES.get(name_key(column)) == role]
-    if len(found) > 1:
-        raise InputError(
-            tr("“{table}”: the columns {columns} mean the same. Keep one.", table=table.name, columns=listing(found))
-        )
-    return found[0] if found else None
-
-
-def read_weights(table: Table, column: str, progress: Progress) -> Array:
-    """A column of weights, rescaled to sum to 1."""
-    weights = table.numbers(column)
-    for index in np.flatnonzero(~(weights >= 0) | ~weights.any()).tolist():
-        reason = tr("every indicator needs a weight of 0 or more, and they cannot all be 0.")
-        raise InputError(f"{table.place(index, column)}: {reason}")
-    total = weights.sum()
-    if not np.isclose(total, [1, 100], rtol=0.005).any():
-        progress.warn(
-            tr(
-                "The weights in “{table}” sum to {total:g} and are rescaled to 1. Each must be a share of the "
-                "whole, not of its criterion.",
-                table=table.name,
-                total=total,
-            )
-        )
-    return weights / total
-
-
 class SchemeTable:
-    """Finds what each column of a scheme is for, then reads its rows."""
+    """Reads the rows of a scheme."""
 
     def __init__(self, table: Table, progress: Progress, needs: Needs) -> None:
         what = tr("Indicators in the scheme “{table}”", table=table.name)
         check_limit(len(table), MOST_INDICATORS, what, tr("Check that it is the scheme, and not the observations."))
         self._table, self._progress, self._needs = table, progress, needs
         self._names = scheme_column(table, "indicator") or table.column("indicator")
-        self.grades = () if needs == "names" else self._grade_columns()
+        self.grades = () if needs == "names" else grade_columns(table, progress)
+        if len(self.grades) < 2 and needs == "grades":
+            raise InputError(
+                tr(
+                    "The scheme “{table}” needs a column for each of two or more grades, best first, holding "
+                    "limits such as ≥80. Its columns are {columns}. The tool “Table template” writes an example.",
+                    table=table.name,
+                    columns=listing(table.columns),
+                )
+            )
         self._cells = {grade: table.texts(grade) for grade in self.grades}
         typed = [cell for grade in self.grades for cell in table.columns[grade] if isinstance(cell, str)]
         self._mark = decimal_mark(typed + self._texts("weight"), table.separator)
@@ -124,38 +87,6 @@ class SchemeTable:
         column = scheme_column(self._table, role)
         return self._table.texts(column) if column else [""] * len(self._table)
 
-    def _grade_columns(self) -> tuple[str, ...]:
-        table, grades, filled = self._table, list[str](), 0
-        for column in table.columns:
-            if name_key(column) in _ROLES:
-                continue
-            cells = [text for text in table.texts(column) if not is_blank(text)]
-            limits = sum(map(looks_like_limit, cells))
-            if 3 * limits < len(cells) or (not cells and (not grades or re.fullmatch(r"(?i)field_?\d+", column))):
-                self._log_ignored(column)
-            else:
-                grades.append(table.column(column))
-                filled = len(grades) if cells else filled
-        # Only the last grade may be empty, so a second empty column is something else.
-        for column in grades[filled + 1 :]:
-            self._log_ignored(column)
-        grades = grades[: filled + 1]
-        what = tr("Grades in the scheme “{table}”", table=table.name)
-        check_limit(len(grades), MOST_GRADES, what, tr("Remove the columns that are not grades."))
-        if len(grades) < 2 and self._needs == "grades":
-            raise InputError(
-                tr(
-                    "The scheme “{table}” needs a column for each of two or more grades, best first, holding "
-                    "limits such as ≥80. Its columns are {columns}. The tool “Table template” writes an example.",
-                    table=table.name,
-                    columns=listing(table.columns),
-                )
-            )
-        return tuple(grades)
-
-    def _log_ignored(self, column: str) -> None:
-        self._progress.info(tr("The scheme's column “{name}” holds no limits, so it is not a grade.", name=column))
-
     def _distinct_names(self) -> list[str]:
         names, seen = self._table.texts(self._names), {""}
         for index, name in enumerate(names):
@@ -181,8 +112,8 @@ class SchemeTable:
         return criteria
 
     def _weights(self) -> Array:
-        column = scheme_column(self._table, "weight")
-        if column and self._needs != "names" and not all(map(is_missing, self._texts("weight"))):
+        column = filled_column(self._table, "weight")
+        if column and self._needs != "names":
             return read_weights(self._table, column, self._progress)
         return np.full(len(self._table), 1 / len(self._table))
 
@@ -236,7 +167,7 @@ class SchemeTable:
             raise self._error(index, grade, error) from error
 
     def _check_percent_signs(self, index: int, cells: list[Span | None]) -> None:
-        """A spreadsheet stores a typed 60% as 0.6, but ≥80% as text."""
+        """A bare 0.6 beside ≥80% probably means 60%, but would be read as 0.6%."""
         signed = ["%" in plain(self._cells[grade][index]) for grade in self.grades]
         for grade, cell, has_sign in zip(self.grades, cells, signed, strict=True):
             if any(signed) and not has_sign and cell and 0 < cell.low == cell.high <= 1:

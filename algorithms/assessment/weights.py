@@ -8,14 +8,13 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
-from ..io.numbers import is_missing
 from ..io.table import Cells, Table
 from ..language import listing, tr
 from ..names import name_key
 from ..progress import Progress
 from .composite import shortfall
 from .scheme import Scheme
-from .scheme_table import read_weights, scheme_column
+from .scheme_columns import filled_column, read_weights, scheme_column
 
 COMBINATIONS = ("linear", "product")
 
@@ -65,25 +64,26 @@ def indicator_weights(
 
 def listed_weights(table: Table, scheme: Scheme, progress: Progress) -> Array:
     """The weights of a table with the columns ``indicator`` and ``weight``, in the scheme's order."""
-    names = table.texts(scheme_column(table, "indicator") or "indicator")
-    if sorted(map(name_key, names)) != sorted(map(name_key, scheme.names)):
+    spelling, listed = scheme.spellings, table.texts(scheme_column(table, "indicator") or "indicator")
+    names = [spelling.get(name_key(name), name) for name in listed]
+    if sorted(names) != sorted(scheme.names):
         raise InputError(
             tr(
                 "The weights “{table}” are for {listed}, but the scheme's indicators are {names}. Give one weight "
                 "for each indicator.",
                 table=table.name,
-                listed=listing(names),
+                listed=listing(listed),
                 names=listing(scheme.names),
             )
         )
-    column = _filled(table, "weight_ahp") or scheme_column(table, "weight") or "weight"
-    weights = dict(zip(map(name_key, names), read_weights(table, column, progress), strict=True))
-    return np.array([weights[name_key(name)] for name in scheme.names])
+    column = filled_column(table, "weight_ahp") or scheme_column(table, "weight") or "weight"
+    weights = dict(zip(names, read_weights(table, column, progress), strict=True))
+    return np.array([weights[name] for name in scheme.names])
 
 
 def own_ahp_weights(table: Table, progress: Progress) -> Array | None:
     """A scheme's column ``weight_ahp``, if it is filled."""
-    column = _filled(table, "weight_ahp")
+    column = filled_column(table, "weight_ahp")
     return read_weights(table, column, progress) if column else None
 
 
@@ -109,8 +109,3 @@ def with_weights(table: Table, scheme: Scheme, weights: Weights) -> Table:
     ends = {scheme_column(table, role) for role in ("min", "max")}
     fields = {name: field for name, field in table.fields.items() if name in dict(kept)}
     return replace(table, columns=columns, untyped=table.untyped & ends, fields=fields)
-
-
-def _filled(table: Table, role: str) -> str | None:
-    column = scheme_column(table, role)
-    return column if column and not all(map(is_missing, table.texts(column))) else None

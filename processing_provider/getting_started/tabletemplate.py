@@ -48,6 +48,8 @@ class TableTemplate(Tool):
         if kind in ("river", "marine"):
             progress.warn(tr("Example only, not any standard's limits: replace them with yours."))
         if kind in _EXAMPLES:
+            if inputs.given("SCHEME"):
+                progress.warn(tr("SCHEME is not used. For its questionnaire, set KIND to questionnaire."))
             outputs.table("OUTPUT", _EXAMPLES[kind]())
             return
         if not inputs.given("SCHEME"):

@@ -121,6 +121,34 @@ def test_chinese_headings_merged_criteria_and_columns_that_are_no_grades():
     assert not any(progress.messages.values())
 
 
+@pytest.mark.parametrize("heading", ["Weight(%)", "权重（%）", "指标权重", "权重值", "weight:"])
+def test_headings_of_weights(heading):
+    scheme = read(f"indicator {heading} g f p", ["a", 40, 80, 90, ""], ["b", 60, 100, 200, ""])
+    assert (scheme.grades, scheme.weights.tolist()) == (("g", "f", "p"), [0.4, 0.6])
+
+
+@pytest.mark.parametrize(("heading", "warned"), [("weight_in_criterion", False), ("专家权重", True)])
+def test_other_weights_are_no_grade(heading, warned):
+    progress = Progress()
+    assert read(f"indicator {heading} g f p", ["a", 0.4, 80, 90, ""], progress=progress).grades == ("g", "f", "p")
+    assert any(progress.messages.values()) == warned
+
+
+@pytest.mark.parametrize(
+    ("header", "row"), [("direction wieght", ["+", 0.9]), ("g wieght p q", ["≥80", "约60", "≥40", ""])]
+)
+def test_a_column_that_was_meant_to_count_is_pointed_out(header, row):
+    progress = Progress()
+    assert "wieght" not in read(f"indicator {header}", ["a", *row], needs="directions", progress=progress).grades
+    assert any(warned and "“wieght” is not used" in line for line, warned in progress.messages.items())
+
+
+@pytest.mark.parametrize("grades", ["poor fair good", "差 中 优"])
+def test_grades_from_worst_to_best_are_refused(grades):
+    with pytest.raises(InputError, match="from best to worst"):
+        read(f"indicator {grades}", ["a", "<60", "60~80", ">80"])
+
+
 @pytest.mark.parametrize(("last", "warned"), [("≤15", True), ("15", True), (">10", False), ("", False)])
 def test_a_limit_on_the_last_grade_is_pointed_out(last, warned):
     progress = Progress()

@@ -62,6 +62,30 @@ def test_real_sites_beat_the_rule_whatever_their_order(run, scheme, graded_sites
     assert models[0] == models[1]
 
 
+def test_copies_of_real_sites_are_held_out_together(run, tmp_path):
+    random = np.random.default_rng(1)
+    rows = np.column_stack([random.uniform(0, 100, (40, 6)), random.integers(1, 4, 40)]).tolist()
+    scheme = write_csv(tmp_path / "s.csv", [["indicator", *"xyz"], *([name, 70, 30, ""] for name in "abcdef")])
+    sites = write_csv(tmp_path / "in.csv", [[*"abcdef", "class"], *rows * 5])
+    results = run("trainhealth", SCHEME=scheme, INPUT=sites, GRADE="class", TEST_SHARE=0.3, MODEL=tmp_path / "m.json")
+    assert results["ACCURACY"] < 0.6  # The grades are random.
+    assert results["ACCURACY"] * 12 == pytest.approx(round(results["ACCURACY"] * 12))
+
+
+def test_real_sites_that_follow_another_rule(run, scheme, tmp_path):
+    values = np.random.default_rng(0).uniform([2, 0], [8, 0.5], (600, 2)).tolist()
+    rows = [[f"s{n}", a, b, 1 + max((a < 6) + (a < 4), (b > 0.1) + (b > 0.3))] for n, (a, b) in enumerate(values)]
+    sites = write_csv(tmp_path / "in.csv", [["site", "溶解氧", "total P", "class"], *rows])
+    training = run("trainhealth", SCHEME=scheme, INPUT=sites, GRADE="class", MODEL=tmp_path / "m.json")
+    assert "follow the rule “worst” at 100%" in training.log
+    run(
+        "assesshealth", MODEL=training["MODEL"], INPUT=sites, LABEL="site", OUTPUT="memory:", REPORT=tmp_path / "a.html"
+    )
+    page = (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert "verdict bad" not in page
+    assert all(f"<td>{row[0]}</td>" in page for row in rows)
+
+
 @pytest.mark.parametrize(
     "settings",
     [{"TEST_SHARE": 0}, {"HIDDEN": "1", "EPOCHS": 1}, {"SAMPLES": 10, "TEST_SHARE": 0.9}, {"RULE": "paper", "GOAL": 0}],

@@ -1,5 +1,6 @@
 """AHP, entropy weights, the composite index, graded indicators and templates, through QGIS."""
 
+import re
 from itertools import combinations
 from pathlib import Path
 
@@ -73,6 +74,9 @@ def test_every_matrix_against_ahpy(result, shared):
         [["item", "a", "b", "c"], ["a", "", "1/2", "1/6"], ["b", "", "", "1/3"], ["c", "", "", ""]],
         [["item", "C", "A", "B"], ["a", "1/6", 1, "1/2"], ["b", "1/3", 2, 1], ["c", 1, 6, 3]],
         [row[1:] for row in matrix("1/3", "1/6")],
+        [["b", "c", "a", "item"], ["1/2", "1/6", 1, "a"], [1, "1/3", 2, "b"], [3, 1, 6, "c"]],
+        [[*row, *more] for row, more in zip(matrix("", ""), [["Weight", "Remarks"], *[[0.3, "ok"]] * 3], strict=True)],
+        [["expert", "a vs b", "c vs a", "c vs b"], ["one", "1月2日", "6月1日", "3月1日"]],
         [["TS/VS ratio" if cell == "a" else cell for cell in row] for row in matrix("1/3", "1/6")],
         [["expert", "a vs b", "c VS a", "b vs. c"], ["one", "3-Jan", 4, "1/9"], ["two", "3/4", 9, 1]],
     ],
@@ -88,6 +92,7 @@ def test_ways_to_type_the_same_judgements(result, table, rows):
         (matrix("3", "1/6"), "row 3, column “c” holds “3”, but"),
         (matrix("0", "1/6"), "row 3, column “c” holds “0”"),
         (matrix("1/0", "1/6"), "row 3, column “c” holds “1/0”"),
+        (matrix("<3", "1/6"), "type 1 to 9"),
         (matrix("more", "1/6"), "row 3, column “c” holds “more”"),
         (matrix("3-Jan", "1-Jun"), "made a date"),
         (matrix("1/3", "1/6")[:3], "no such row"),
@@ -100,6 +105,14 @@ def test_ways_to_type_the_same_judgements(result, table, rows):
 )
 def test_bad_judgements(refused, table, rows, words):
     assert words in refused("ahpweights", INPUT=table("in", rows), OUTPUT="memory:")
+
+
+@pytest.mark.parametrize("between", [" vs ", " VS. ", "_vs_", " 对比 "])
+@pytest.mark.parametrize("name", ["景观对比度", "TS/VS", "NH₃（N）"])
+def test_names_in_a_questionnaire_stay_whole(result, table, name, between):
+    rows = result("ahpweights", INPUT=table("in", [["权重", "专家", f"{name}{between}b"], [2, "one", 3]]))
+    assert [row["indicator"] for row in rows] == [name, "b"]
+    assert "the columns “权重” are not used" in result.results.log
 
 
 def test_the_planted_judgement_is_named(result, table, tmp_path):
@@ -128,7 +141,7 @@ def test_a_hundred_questionnaires_over_two_levels(run, result, refused, table, t
 
 @pytest.mark.parametrize("size", [9, 18, 50])
 def test_random_index_is_that_of_random_matrices(size):
-    from ecogauge.algorithms.assessment.ahp import random_index
+    from ecogauge.algorithms.assessment.comparison import random_index
 
     scale = np.log([*(1 / np.arange(2, 10)), *range(1, 10)])
     upper = np.triu(np.random.default_rng(0).choice(scale, (20_000 // size, size, size)), 1)
@@ -167,6 +180,19 @@ def test_a_weighted_scheme_grades_as_before(run, result, table, tmp_path, name):
     before = result("gradeindicators", **given)
     weighted = run("indicatorweights", **given, OUTPUT=name if ":" in name else tmp_path / name)["OUTPUT"]
     assert result("gradeindicators", **given | {"SCHEME": weighted}) == before
+
+
+def test_ahp_weights_may_go_by_the_labels(result, table):
+    scheme = table("s", [["indicator", "label", "direction"], ["a", "溶解氧", "+"], ["b", "", "-"]])
+    ahp = table("ahp", [["indicator", "weight"], ["B", 0.2], ["溶解氧", 0.8]])
+    rows = result("indicatorweights", INPUT=table("in", ["ab", "12", "31"]), SCHEME=scheme, AHP=ahp)
+    assert numbers(rows, "weight_ahp") == pytest.approx([0.8, 0.2])
+
+
+def test_equal_indices_share_a_rank(result, table, tmp_path):
+    scheme = table("s", [["indicator", "direction"], ["a", "+"]])
+    result("compositeindex", INPUT=table("in", ["a", "5", "5", "1"]), SCHEME=scheme, REPORT=tmp_path / "r.html")
+    assert re.findall(r'<tr><td class="number">(\d)', (tmp_path / "r.html").read_text(encoding="utf-8")) == list("113")
 
 
 def test_composite_index_by_hand(result, table, tmp_path):
@@ -231,6 +257,12 @@ def test_scheme_templates_are_schemes(run, result, table, tmp_path, kind, pairs,
     names = [row["indicator"] for row in result("tabletemplate", KIND=kind)]
     graded = result("gradeindicators", INPUT=table("in", [names, [8] * len(names)]), SCHEME=scheme)[0]
     assert graded["worst_grade"] == {"river": "sick", "marine": "poor"}[kind]
+
+
+def test_a_scheme_that_gives_no_questionnaire(run, refused, table):
+    given = {"SCHEME": table("s", SCHEME[:2]), "OUTPUT": "memory:"}
+    assert "nothing to compare" in refused("tabletemplate", KIND="questionnaire", **given)
+    assert "SCHEME is not used" in run("tabletemplate", **given).log
 
 
 def test_the_fertility_template_holds_the_limits(result):

@@ -52,9 +52,11 @@ def index_report(
     first = ranked[:_MOST_BARS]
     caption = tr("The {count} rows with the highest index.", count=len(first))
     report.bars(caption, [names[row] for row in first], index[first], tr("Composite index"))
+    falling = -index[ranked].round(12)
+    ranks = 1 + np.searchsorted(falling, falling)  # Equal indices share a rank.
     report.table(
         [tr("Rank"), tr("Row"), *(title for title, _ in series)],
-        ([rank, names[row], *(values[row] for _, values in series)] for rank, row in enumerate(ranked, 1)),
+        ([rank, names[row], *(values[row] for _, values in series)] for rank, row in zip(ranks, ranked, strict=True)),
     )
     report.heading(tr("Weights"))
     report.table([tr("Indicator"), tr("Weight")], ([i.title, i.weight] for i in scheme.indicators))

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_BARS = 20
+_MOST_SITES, _SITES_PER_TABLE = 3000, 250
 
 
 def training_report(report: Report, training: Training) -> None:
@@ -70,7 +71,9 @@ def assessment_report(report: Report, model: HealthModel, assessment: Assessment
         rule="worst" if model.encoding.rule == "worst" else "weighted",
         agreement=agreement,
     )
-    report.verdict(text, good=agreement >= GOOD_ACCURACY)
+    if model.encoding.real_sites:
+        text += " " + tr("The network learnt from real sites, so it need not follow the rule.")
+    report.verdict(text, good=model.encoding.real_sites or agreement >= GOOD_ACCURACY)
     report.heading(tr("Grades"))
     draw = charts.bars(
         scheme.grades, 100 * counts / counts.sum(), tr("Share of rows (%)"), grade_colours(scheme.grades)
@@ -128,4 +131,8 @@ def _sites(report: Report, assessment: Assessment, names: Sequence[str]) -> None
 
     report.heading(tr("Sites"))
     header = [tr("Site"), tr("Grade"), tr("Probability"), tr("Rule's grade"), tr("Held back by"), tr("Gaps")]
-    report.table(header, map(row, range(len(names))))
+    shown = np.sort(np.argsort(-assessment.grades.astype(int), kind="stable")[:_MOST_SITES])
+    if len(shown) < len(names):
+        report.text(tr("Only the {count:,} rows with the worst grades are shown.", count=len(shown)))
+    for start in range(0, len(shown), _SITES_PER_TABLE):
+        report.table(header, map(row, shown[start : start + _SITES_PER_TABLE]))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ...algorithms.assessment.ahp import ACCEPTABLE_RATIO, Comparison, Hierarchy, judgement_text
+from ...algorithms.assessment.ahp import Hierarchy
+from ...algorithms.assessment.comparison import ACCEPTABLE_RATIO, Comparison, judgement_text
 from ...algorithms.assessment.scheme import Scheme
 from ...algorithms.assessment.weights import Weights
 from ...algorithms.language import tr
