@@ -76,6 +76,11 @@ def test_codes_that_do_not_fit_side_by_side_are_numbered_openly(run, tmp_path):
     assert read_raster(result["OUTPUT"]).tolist() == [[11, 23, 33]] and "in order from 1" in result.log
 
 
+def test_an_undeclared_fill_value_is_not_a_class(run, tmp_path):
+    result = run("changeanalysis", **maps(tmp_path, [[1, 1, -9999]], [[1, 2, 2]]))
+    np.testing.assert_array_equal(read_raster(result["OUTPUT"]), [[11, 12, np.nan]])
+
+
 def test_the_area_trend_owns_up_to_different_masks(run, tmp_path):
     study = maps(tmp_path, [[1, 1, 2, 0]], [[1, 2, 2, 2]], nodata=0)
     run("changeanalysis", **study, REPORT=tmp_path / "r.html")

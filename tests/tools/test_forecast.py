@@ -6,6 +6,7 @@ import pytest
 from osgeo import gdal
 
 import qgis_setup
+from ecogauge.algorithms import language
 from ecogauge.algorithms.io import grid, threads
 from landscapes import Landscape, landscape, merit, neighbours_only_merit, real_study
 from support import read_raster, write_raster
@@ -87,6 +88,15 @@ def test_independent_of_strips_threads_factor_order_and_codes(run, usual, tmp_pa
     np.testing.assert_array_equal(read_raster(result["OUTPUT"]), codes[read_raster(usual["OUTPUT"]).astype(int)])
 
 
+def test_reports_and_messages_in_chinese(run, study, tmp_path):
+    language.set_language("zh_CN")
+    try:
+        result = run("forecast", **study, FORBIDDEN=[1, 2], REPORT=tmp_path / "r.html")
+    finally:
+        language.set_language("en")
+    assert "品质因数" in result.log and "因子重要性" in Path(result["REPORT"]).read_text(encoding="utf-8")
+
+
 def test_the_command_line_gives_the_same_map(study, usual):
     result = qgis_setup.run_command_line("forecast", {"PYTHONHASHSEED": "7"}, **study)
     np.testing.assert_array_equal(read_raster(result["OUTPUT"]), read_raster(usual["OUTPUT"]))
@@ -107,10 +117,11 @@ def test_only_constant_factors_leave_the_neighbours(run, study, tmp_path):
     assert run("forecast", **study | {"FACTORS": [constant]}, REPORT=tmp_path / "r.html")["FOM"] > 0.2
 
 
-def test_holes_in_a_factor_stay_empty_and_are_counted(run, study, usual, tmp_path):
+@pytest.mark.parametrize("marker", [np.nan, -9999])
+def test_holes_in_a_factor_stay_empty_and_are_counted(run, study, usual, tmp_path, marker):
     holed = LAND.factors["dryness"].copy()
     holed[20:30, 40:60] = np.nan
-    write_raster(study["FACTORS"][0], holed)
+    write_raster(study["FACTORS"][0], np.nan_to_num(holed, nan=marker))
     result = run("forecast", **study, PROBABILITY=tmp_path / "p.tif", REPORT=tmp_path / "r.html")
     np.testing.assert_array_equal(np.isnan(read_raster(result["OUTPUT"])), np.isnan(holed))
     np.testing.assert_array_equal(np.isnan(read_raster(result["PROBABILITY"])[1]), np.isnan(holed))
