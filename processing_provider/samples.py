@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..algorithms.errors import InputError
-from ..algorithms.factors.samples import Samples, places_in_fields, places_of_shapes, read_samples
+from ..algorithms.factors.places import places_in_fields, places_of_shapes
+from ..algorithms.factors.samples import Samples, read_samples
 from ..algorithms.io.ground import Ground
 from ..algorithms.io.raster import Raster
 from ..algorithms.language import tr

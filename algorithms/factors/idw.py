@@ -8,9 +8,9 @@ import numpy as np
 
 from ..arrays import Array
 from ..progress import Progress
+from .cross_validation import Validation, for_each_sample
 from .neighbours import Blocks, neighbour_count, others_nearest
 from .samples import Samples
-from .surface import Validation, for_each_sample
 from .tiling import MOST_PAIRS, NODES, TOLERANCE, Tile, lattice, sum_of_squares
 
 USUAL_NEIGHBOURS = 12

@@ -18,10 +18,10 @@ from ..arrays import Array
 from ..errors import InputError
 from ..language import tr
 from ..progress import Progress
+from .cross_validation import Validation, for_each_sample
 from .local_kriging import krige_sets
 from .neighbours import Blocks, distinct_sets, neighbour_count, others_nearest
 from .samples import Samples
-from .surface import Validation, for_each_sample
 from .tiling import MOST_PAIRS, PRODUCT_NODES, TOLERANCE, Lattice, Tile, even_lattice, lattice
 from .variogram import FEWEST_TO_FIT, Request, Variogram, empirical_variogram, fit_variograms, steadied
 
@@ -239,6 +239,15 @@ def _log_variogram(used: Variogram, fitted: Variogram, request: Request, samples
     if used != fitted:
         progress.warn(
             tr("The nugget is raised to {nugget:.3g}: a Gaussian model is unstable without one.", nugget=used.nugget)
+        )
+    if request.range and used.model != "linear" and request.range < (closest := samples.closest):
+        progress.warn(
+            tr(
+                "RANGE is {range:g} m, but no two samples are closer than {closest:.4g} m, so most cells get the "
+                "samples' mean. The range is in metres, whatever the CRS.",
+                range=request.range,
+                closest=closest,
+            )
         )
     if used.sill and used.partial_sill < 0.01 * used.sill:
         progress.warn(tr("Near samples are no more alike than distant ones, so the surface is almost flat."))

@@ -5,40 +5,28 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import scipy
-from osgeo import ogr
 
 from ..arrays import Array
 from ..errors import InputError
 from ..io.alignment import Aligned
-from ..io.crs import reproject, same_crs
-from ..io.gdal_calls import cannot_read, gdal_calls
-from ..io.grid import Grid
-from ..io.ground import Ground
+from ..io.crs import reproject
+from ..io.ground import EARTH_RADIUS, Ground
 from ..io.raster import Raster
 from ..io.table import Table
-from ..io.vectors import geometries
 from ..language import tr
+from ..no_data import TABLE_CODES
 from ..progress import Progress
+from .places import Places, on_ground
 
 SAME_PLACE = 1e-6
 """Places closer than this share of a cell are one: reprojecting and text formats round coordinates."""
 _LARGEST_VALUE = 1e18
 """Its square, as a variance, still fits a float32 raster."""
-_WKB_POINT = np.dtype([("header", "S5"), ("xy", "<f8", 2)])
-_WKB_POINT_HEADER = b"\x01\x01\x00\x00\x00"
-
-
-class Places(NamedTuple):
-    """Points in the input's own CRS, and the index of the table's row that each belongs to."""
-
-    x: Array
-    y: Array
-    rows: Array
-    crs: str
+_CODES = (*TABLE_CODES, 9999, 32766, 32767, 99999, 999999)
+"""Weather records also mark gaps with large positive numbers."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +55,11 @@ class Samples:
         """Of the samples' bounding box, in metres."""
         return float(np.linalg.norm(np.ptp(self.positions, axis=0)))
 
+    @property
+    def closest(self) -> float:
+        """The least distance between two samples, in metres."""
+        return float(self.tree.query(self.positions, 2)[0][:, 1].min())
+
     @cached_property
     def tree(self) -> scipy.spatial.KDTree:
         return scipy.spatial.KDTree(self.positions)
@@ -77,68 +70,38 @@ class Samples:
         return np.random.default_rng(0).integers(2**64, size=len(self), dtype=np.uint64)
 
 
-def places_in_fields(table: Table, x_field: str, y_field: str, crs: str, progress: Progress) -> Places:
-    x, y = table.numbers(x_field, progress), table.numbers(y_field, progress)
-    rows = np.flatnonzero(~np.isnan(x + y))
-    return Places(x[rows], y[rows], rows, crs)
-
-
-def places_of_shapes(table: Table, progress: Progress) -> Places:
-    """Each point, and a point on each polygon."""
-    if table.shapes is None:
-        raise InputError(
-            tr(
-                "“{name}” has no geometry. Choose its coordinate columns as X_FIELD and Y_FIELD, and their CRS "
-                "as POINT_CRS.",
-                name=table.name,
-            )
-        )
-    wkb, crs = table.shapes.wkb, table.shapes.crs
-    if all(shape and shape.startswith(_WKB_POINT_HEADER) for shape in wkb):
-        x, y = np.frombuffer(b"".join(filter(None, wkb)), _WKB_POINT)["xy"].T
-        return Places(x, y, np.arange(len(wkb)), crs)
-    found = []
-    with gdal_calls(cannot_read(table.name)):
-        for row, shape in enumerate(geometries(table, crs, progress)):
-            progress.check()
-            if shape is not None:
-                found += [(*point.GetPoint_2D(), row) for point in _points(shape, table.name)]
-    x, y, rows = np.array(found).T
-    return Places(x, y, rows.astype(int), crs)
-
-
 def read_samples(
     table: Table, field: str, places: Places, ground: Ground, progress: Progress, drift: Sequence[Raster] = ()
 ) -> Samples:
     """The rows that have a place, a value and every covariate. Those at one place are averaged."""
     values = table.numbers(field, progress)[places.rows]
-    if (huge := np.abs(values) > _LARGEST_VALUE).any():
-        place = table.place(places.rows[huge][0], field)
-        raise InputError(tr("{place}, which looks like a nodata marker. Empty that cell.", place=place))
     present = ~np.isnan(values)
     places = Places(places.x[present], places.y[present], places.rows[present], places.crs)
-    _check_count(len(places.rows), 2, table, field)
-    x, y, positions = _on_ground(table, places, ground, progress)
+    _check_count(len(places.rows), table, field)
+    _check_codes(values[present], places.rows, table, field)
+    x, y, positions = on_ground(table, places, ground, progress)
     covariates = np.reshape([_values_at(layer, x, y, ground.grid.crs, progress) for layer in drift], (-1, len(x)))
-    columns = np.column_stack([x, y, values[present], covariates.T, positions])
-    columns = _averaged(columns[~np.isnan(covariates).any(axis=0)], ground.grid, progress)
-    _check_count(len(columns), 2 + 2 * len(drift), table, field)
-    progress.info(tr("{count:,} samples of “{field}” are used.", count=len(columns), field=field))
-    _check_covariates(columns[:, 3 : 3 + len(drift)], drift)
-    x, y, values = columns[:, :3].T.copy()
-    return Samples(columns[:, 3 + len(drift) :].copy(), values, x, y, columns[:, 3 : 3 + len(drift)])
+    rows = np.column_stack([positions, values[present], x, y, covariates.T])[~np.isnan(covariates).any(axis=0)]
+    axes = positions.shape[1]
+    rows = _averaged(rows, axes, ground, progress)
+    _check_covariates(rows[:, axes + 3 :], drift)
+    _check_count(len(rows), table, field)
+    progress.info(tr("{count:,} samples of “{field}” are used.", count=len(rows), field=field))
+    values, x, y = rows[:, axes : axes + 3].T.copy()
+    return Samples(rows[:, :axes].copy(), values, x, y, rows[:, axes + 3 :])
 
 
-def _points(shape: ogr.Geometry, name: str) -> list[ogr.Geometry]:
-    if shape.GetDimension() == 1:
-        raise InputError(tr("“{name}” holds lines. Give points, polygons or a table with coordinates.", name=name))
-    if shape.GetGeometryType() == ogr.wkbMultiPoint:
-        return list(shape)
-    return [shape.PointOnSurface()]
+def _check_codes(values: Array, rows: Array, table: Table, field: str) -> None:
+    """A code such as −9999 passes for a measurement only if some other value is at least half its size."""
+    coded = np.isin(values, _CODES)
+    others = np.abs(values[~coded]).max() if not coded.all() else np.inf
+    if (markers := (coded & (np.abs(values) > 2 * others)) | (np.abs(values) > _LARGEST_VALUE)).any():
+        place = table.place(rows[markers][0], field)
+        raise InputError(tr("{place}, which looks like a nodata marker. Empty that cell.", place=place))
 
 
-def _check_count(count: int, fewest: int, table: Table, field: str) -> None:
-    if count < fewest:
+def _check_count(count: int, table: Table, field: str) -> None:
+    if count < 2:
         raise InputError(
             tr(
                 "“{name}” has a usable value of “{field}” at {count} places, and at least {fewest} are needed. "
@@ -146,12 +109,23 @@ def _check_count(count: int, fewest: int, table: Table, field: str) -> None:
                 name=table.name,
                 field=field,
                 count=count,
-                fewest=fewest,
+                fewest=2,
             )
         )
 
 
 def _check_covariates(covariates: Array, rasters: Sequence[Raster]) -> None:
+    if not rasters:
+        return
+    if len(covariates) < (fewest := 2 + 2 * len(rasters)):
+        raise InputError(
+            tr(
+                "{count} sample locations have a value in every drift raster, and at least {fewest} are needed. "
+                "Check that the rasters cover the samples, or remove some from DRIFT.",
+                count=len(covariates),
+                fewest=fewest,
+            )
+        )
     differences = covariates - covariates[0]
     scaled = differences / np.maximum(np.abs(differences).max(axis=0), 1e-300)
     for count, raster in enumerate(rasters, 1):
@@ -162,42 +136,6 @@ def _check_covariates(covariates: Array, rasters: Sequence[Raster]) -> None:
                     name=raster.label,
                 )
             )
-
-
-def _on_ground(table: Table, places: Places, ground: Ground, progress: Progress) -> tuple[Array, Array, Array]:
-    """The places in the grid's CRS, and in metres."""
-    grid = ground.grid
-    if not same_crs(places.crs, grid.crs):
-        progress.info(tr("“{name}” is reprojected to the grid's CRS.", name=table.name))
-    elif bool(places.crs) != bool(grid.crs):
-        progress.warn(tr("Only one of “{name}” and the grid has a CRS; both are taken to share it.", name=table.name))
-    x, y = reproject(places.x, places.y, places.crs, grid.crs)
-    positions = ground.positions(x, y)
-    lost = ~np.isfinite(positions).all(axis=1) | (np.isnan(ground.unit) & (np.abs(y) > 90))
-    if lost.any() or _is_far_from(ground, positions):
-        first = int(lost.argmax())
-        raise InputError(
-            tr(
-                "The samples of “{name}” are not on or near the grid: row {row} is at ({x:.10g}, {y:.10g}), and "
-                "the grid's extent is {bounds}. Check the layer's CRS or POINT_CRS (EPSG:4326 for longitude and "
-                "latitude), and that X is the longitude or easting.",
-                name=table.name,
-                row=table.rows[places.rows[first]] if table.rows else places.rows[first] + 1,
-                x=places.x[first],
-                y=places.y[first],
-                bounds=tuple(round(edge, 3) for edge in grid.bounds),
-            )
-        )
-    return x, y, positions
-
-
-def _is_far_from(ground: Ground, positions: Array) -> bool:
-    """Stations may lie outside the grid, but not all further from it than the size of either."""
-    left, bottom, right, top = ground.grid.bounds
-    cells = ground.positions(np.linspace(left, right, 9), np.linspace(bottom, top, 9)[:, None])
-    low, high = np.nanmin(cells, axis=(0, 1)), np.nanmax(cells, axis=(0, 1))
-    gap = np.linalg.norm(positions - positions.clip(low, high), axis=1).min()
-    return bool(gap > max(np.linalg.norm(high - low), np.linalg.norm(np.ptp(positions, axis=0))))
 
 
 def _values_at(raster: Raster, x: Array, y: Array, crs: str, progress: Progress) -> Array:
@@ -218,14 +156,18 @@ def _values_at(raster: Raster, x: Array, y: Array, crs: str, progress: Progress)
     return values
 
 
-def _averaged(columns: Array, grid: Grid, progress: Progress) -> Array:
-    """The mean of the rows at each place, from rows that start with x, y and the value."""
-    keys = np.round(columns[:, :2] / (SAME_PLACE * np.array([grid.cell_width, grid.cell_height])))
-    order = np.lexsort((columns[:, 2], keys[:, 1], keys[:, 0]))
+def _averaged(rows: Array, axes: int, ground: Ground, progress: Progress) -> Array:
+    """The mean of the rows at each place, from rows that start with a position's ``axes``, the value, x and y.
+
+    Places are compared on the ground, where longitudes of 180° and −180° are one.
+    """
+    metres = np.nan_to_num(ground.unit, nan=np.radians(EARTH_RADIUS))
+    keys = np.round(rows[:, :axes] / (SAME_PLACE * metres * min(ground.grid.cell_width, ground.grid.cell_height)))
+    order = np.lexsort((rows[:, axes], *keys.T[::-1]))
     starts = np.flatnonzero(np.diff(keys[order], axis=0, prepend=np.inf).any(axis=1))
     counts = np.diff(starts, append=len(order))
     if len(starts) == len(order):
-        return columns[order]
+        return rows[order]
     progress.info(
         tr(
             "{count:,} samples share {places:,} locations and are averaged there.",
@@ -233,6 +175,8 @@ def _averaged(columns: Array, grid: Grid, progress: Progress) -> Array:
             places=np.count_nonzero(counts > 1),
         )
     )
-    # Summing differences from the first row keeps equal values exactly equal.
-    first = columns[order[starts]]
-    return first + np.add.reduceat(columns[order] - first.repeat(counts, axis=0), starts) / counts[:, None]
+    # Summing differences from the first row keeps equal values exactly equal. Its x and y are kept.
+    first = rows[order[starts]]
+    differences = rows[order] - first.repeat(counts, axis=0)
+    differences[:, axes + 1 : axes + 3] = 0
+    return first + np.add.reduceat(differences, starts) / counts[:, None]

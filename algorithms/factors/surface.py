@@ -1,10 +1,10 @@
-"""What IDW and kriging share: writing a method's estimates over a grid, and scoring them at the samples."""
+"""Writing the estimates of IDW or kriging over a grid."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress, pairwise
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 from osgeo import ogr
@@ -15,7 +15,6 @@ from ..io.alignment import Aligned
 from ..io.grid import Grid, Window
 from ..io.ground import Ground
 from ..io.raster_output import RasterOutput
-from ..io.threads import in_threads
 from ..io.tiles import write_tiles
 from ..io.vectors import burn
 from ..language import tr
@@ -51,6 +50,8 @@ class Mask:
 
     def __init__(self, grid: Grid, shapes: Sequence[ogr.Geometry | None], outside: float) -> None:
         self._shapes, self._outside = [shape for shape in shapes if shape is not None], outside
+        if any(shape.GetDimension() < 2 for shape in self._shapes):
+            raise InputError(tr("MASK holds points or lines. Give polygons."))
         self._boxes = np.array([shape.GetEnvelope() for shape in self._shapes]).T
         if not self._overlapping(grid):
             raise InputError(tr("No polygon of MASK overlaps the grid. Check its selection and its CRS."))
@@ -61,58 +62,6 @@ class Mask:
     def _overlapping(self, grid: Grid) -> list[ogr.Geometry]:
         (left, bottom, right, top), (west, east, south, north) = grid.bounds, self._boxes
         return list(compress(self._shapes, (west < right) & (east > left) & (south < top) & (north > bottom)))
-
-
-class Validation(NamedTuple):
-    """Each sample as estimated from the others."""
-
-    observed: Array
-    estimated: Array
-    variance: Array | None = None
-
-    @property
-    def errors(self) -> Array:
-        return self.estimated - self.observed
-
-    @property
-    def rmse(self) -> float:
-        return float(np.sqrt(np.mean(self.errors**2)))
-
-    @property
-    def baseline_rmse(self) -> float:
-        """Of taking the mean of the other samples."""
-        return float(np.std(self.observed - self.observed[0]) * len(self.observed) / (len(self.observed) - 1))
-
-    @property
-    def useful(self) -> bool:
-        return self.rmse < 0.99 * self.baseline_rmse
-
-    @property
-    def verdict(self) -> str:
-        figures = {"rmse": self.rmse, "baseline": self.baseline_rmse}
-        if not self.baseline_rmse:
-            return tr("Every sample has the same value, so the surface is flat.")
-        if self.useful:
-            return tr(
-                "The surface predicts left-out samples with an RMSE of {rmse:.4g}, against {baseline:.4g} for "
-                "taking their mean.",
-                **figures,
-            )
-        return tr(
-            "The surface predicts left-out samples no better than their mean (RMSE {rmse:.4g} against "
-            "{baseline:.4g}). Do not rely on its pattern: more or closer samples are needed.",
-            **figures,
-        )
-
-    def log(self, progress: Progress) -> None:
-        (progress.info if self.useful else progress.warn)(self.verdict)
-
-
-def for_each_sample(work: Callable[[slice], Array], samples: Samples, cost: int, progress: Progress) -> Array:
-    """Join ``work`` on batches of samples along its last axis. ``cost`` is the array size it needs for one."""
-    step = max(1, _BATCH_PAIRS // 16 // cost)
-    parts = [slice(start, start + step) for start in range(0, len(samples), step)]
-    return np.concatenate(list(in_threads(work, parts, progress)), axis=-1)
 
 
 def write_surface(

@@ -6,6 +6,7 @@ from osgeo import gdal, osr
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
 from ecogauge.algorithms.factors import kriging
+from ecogauge.algorithms.factors.cross_validation import Validation
 from support import ORIGIN, UTM, box, read_csv, read_raster, reference, write_csv, write_layer, write_raster
 
 BOTH = pytest.mark.parametrize("tool", ["idw", "kriging"])
@@ -232,6 +233,10 @@ def test_bad_samples_are_refused(refused, job, tool, tmp_path):
 def test_bad_settings_are_refused(refused, job, tmp_path, monkeypatch):
     assert "no MASK" in refused("idw", **job, OUTSIDE_VALUE=0)
     assert "overlaps" in refused("idw", **job, MASK=write_layer(tmp_path / "far.gpkg", [(box(500, 0, 2, 2), {})]))
+    road = write_layer(tmp_path / "road.gpkg", [("LINESTRING({} {}, {} {})".format(*centre(1, 1), *centre(9, 9)), {})])
+    assert "Give polygons" in refused("idw", **job, MASK=road)
+    corner = write_raster(tmp_path / "corner.tif", np.arange(100.0).reshape(10, 10))
+    assert "rasters cover the samples" in refused("kriging", **job, DRIFT=[corner])
     assert "RANGE" in refused("kriging", **job, RANGE=0)
     assert "both 0" in refused("kriging", **job, NUGGET=0, PARTIAL_SILL=0)
     assert "same at every sample" in refused("kriging", **job, DRIFT=[job["GRID"]])
@@ -239,6 +244,48 @@ def test_bad_settings_are_refused(refused, job, tmp_path, monkeypatch):
     assert "too few to estimate the drift" in refused("kriging", **job, DRIFT=[slope], NEIGHBOURS=2)
     monkeypatch.setattr(kriging, "MOST_AT_ONCE", 4)
     assert "Leave NEIGHBOURS empty" in refused("kriging", **job, NEIGHBOURS=0)
+
+
+@pytest.mark.parametrize("code", [-9999.0, 32766.0, 999999.0])
+def test_a_code_for_a_gap_is_not_interpolated(run, refused, job, tmp_path, code):
+    job["INPUT"] = points(tmp_path / "coded.gpkg", [*STATIONS, (1, 1, code)])
+    assert "row 6" in refused("idw", **job)
+    job["INPUT"] = points(tmp_path / "real.gpkg", [*STATIONS, (1, 1, code), (9, 9, 0.7 * code)])
+    assert "7 samples" in run("idw", **job).log
+
+
+def test_an_undeclared_void_in_the_drift_is_missing(run, job, tmp_path):
+    height = np.arange(2000, dtype=np.int16).reshape(40, 50)
+    height[20, 25] = height[10, 10] = -32768
+    results = run("kriging", **job, DRIFT=[write_raster(tmp_path / "dem.tif", height)])
+    assert "4 samples" in results.log
+    assert np.array_equal(np.isnan(read_raster(results["OUTPUT"])), height < 0)
+
+
+def test_a_stray_sample_is_named(run, job, tmp_path):
+    assert "check its coordinates" not in run("idw", **job).log
+    job["INPUT"] = points(tmp_path / "stray.gpkg", [*STATIONS, (100_040, 3, 5.0)])
+    assert "row 6 is at (500105, 1898785), 3,000 km from the grid" in run("idw", **job).log
+
+
+def test_one_place_under_two_longitudes_is_averaged(run, job, tmp_path):
+    rows = [["x", "y", "rain"], [180, 1, 1], [-180, 1, 2], [0, 90, 1], [40, 90, 2], [1, 1, 9], [90, -40, 5]]
+    job["GRID"] = write_raster(tmp_path / "w.tif", np.ones((90, 180)), cell=2, origin=(-180, 90), crs="EPSG:4326")
+    job["INPUT"] = write_csv(tmp_path / "world.csv", rows)
+    results = run("kriging", **job, X_FIELD="x", Y_FIELD="y", POINT_CRS="EPSG:4326")
+    assert "4 samples share 2 locations" in results.log
+    assert read_raster(results["OUTPUT"])[44, [0, 90, 179]] == pytest.approx([1.5, 9, 1.5], abs=0.1)
+
+
+def test_a_range_in_kilometres_is_noticed(run, job):
+    assert "The range is in metres" in run("kriging", **job, RANGE=1.2).log
+    assert "The range is in metres" not in run("kriging", **job, RANGE=1200).log
+
+
+def test_a_gain_of_a_few_percent_is_no_success():
+    observed = np.tile([-1.0, 1.0], 500)
+    assert not Validation(observed, 0.03 * observed).useful
+    assert Validation(observed, 0.1 * observed).useful
 
 
 @BOTH

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...algorithms.factors.cross_validation import Validation
 from ...algorithms.factors.kriging import Kriging
 from ...algorithms.factors.samples import Samples
-from ...algorithms.factors.surface import Validation
 from ...algorithms.io.grid import Grid
 from ...algorithms.language import tr
 from .. import charts
