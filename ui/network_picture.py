@@ -10,7 +10,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ..algorithms.arrays import Array
-from ..algorithms.network.graph import Edge, Node
+from ..algorithms.network.graph import Edge, Network, Node
 from ..algorithms.network.layout import BOX_WIDTH, LINE_HEIGHT, Layout, Point, lay_out
 from ..algorithms.network.model import NetworkModel
 from .colours import DISTINCT, distinct
@@ -71,13 +71,13 @@ def state_colours(model: NetworkModel, node: Node) -> list[str]:
     return grade_colours(node.states) if model.scheme else distinct(len(node.states))
 
 
-def graph_picture(labels: Mapping[str, str], edges: Sequence[Edge], marked: Collection[Edge] = ()) -> Picture:
-    """Names and edges only."""
-    layout = lay_out(dict.fromkeys(labels, 0), edges)
+def graph_picture(network: Network, edges: Sequence[Edge], marked: Collection[Edge]) -> Picture:
+    """The nodes' names, joined by these edges."""
+    layout = lay_out(dict.fromkeys(network.nodes, 0), edges, network.peers)
     picture = _with_arrows(layout, marked)
-    for name, label in labels.items():
+    for name, node in network.nodes.items():
         picture.boxes.append(Box(Area(*layout.corners[name], BOX_WIDTH, layout.heights[name]), _HEADER, _LINE))
-        picture.words.append(Words(layout.centre(name), _fitted(label, BOX_WIDTH - 2 * _PAD), "center"))
+        picture.words.append(Words(layout.centre(name), _fitted(node.label, BOX_WIDTH - 2 * _PAD), "center"))
     return picture
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -118,9 +120,19 @@ def state_number(node: Node, text: str) -> float:
         return alike[0]
     if not alike and is_missing(text):
         return np.nan
+    # A spreadsheet or a numeric field turns “1.0” and “01” into 1.
+    with suppress(ValueError, KeyError):
+        return numeric_states(node)[float(text)]
     raise ValueError(
         tr("it is no state of “{node}”. Use one of {states}.", node=node.name, states=listing(node.states))
     )
+
+
+def numeric_states(node: Node) -> dict[float, int]:
+    """Each state's number, from 1, under the value that names it. Empty unless all are named by different values."""
+    named = enumerate(node.states, 1)
+    numbers = {float(state): number for number, state in named if re.fullmatch(r"[-+]?\d+(\.\d+)?", state)}
+    return numbers if len(numbers) == len(node.states) else {}
 
 
 def warn_if_observed(target: Node, observed: list[str], progress: Progress) -> None:

@@ -10,7 +10,6 @@ from ..arrays import Array
 from ..assessment.grading import GRADINGS, grade_probabilities
 from ..assessment.scheme import Scheme
 from ..errors import InputError
-from ..io.table import Table
 from ..language import tr
 from ..limits import check_limit
 from ..progress import Progress
@@ -28,8 +27,6 @@ _SEARCH_ROWS = 2_000
 """Edges are searched for in at most this many rows. More would add faint ones, which make inference slow."""
 _EASY_CELLS = 400_000
 """Learned edges may not make inference need a larger table than this."""
-_LISTED_ROWS = 1_000_000
-"""Rows of a node's table that still fit on a spreadsheet."""
 
 
 @dataclass(frozen=True)
@@ -62,25 +59,6 @@ def build_network(
         table = rule_table(weights, grade_count) if weights else _estimated(cases, name, parents, expert, progress)
         nodes.append(Node(name, scheme.grades, parents, table, expert.titles[name], weights))
     return NetworkModel(Network(nodes), scheme, settings.grading, asdict(settings) | {"rows": values.shape[1]})
-
-
-def probability_tables(network: Network, progress: Progress) -> Table:
-    """A row for each node and combination of its parents' grades: ``node``, ``given``, ``p1..pn``."""
-    names, given, tables = [], [], []
-    for node in network.nodes.values():
-        if node.table[..., 0].size > _LISTED_ROWS:
-            progress.warn(tr("The table of “{name}” has too many rows to be listed.", name=node.name))
-            continue
-        conditions = [""]
-        for parent in node.parents:
-            progress.check()
-            states = [f"{parent}={state}" for state in network.nodes[parent].states]
-            conditions = [f"{before}; {state}" if before else state for before in conditions for state in states]
-        names += [node.name] * len(conditions)
-        given += conditions
-        tables.append(node.table.reshape(len(conditions), -1))
-    chances = {f"p{number}": column for number, column in enumerate(np.concatenate(tables).T, 1)}
-    return Table("tables", {"node": names, "given": given, **chances})
 
 
 def _parents(expert: ExpertGraph, edges: list[Edge]) -> dict[str, tuple[str, ...]]:

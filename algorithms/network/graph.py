@@ -66,10 +66,16 @@ class Network:
     def edges(self) -> list[Edge]:
         return [(parent, node.name) for node in self.nodes.values() for parent in node.parents]
 
+    @property
+    def peers(self) -> list[str]:
+        """The indicators, if rules sum them up: then they have no other parents than each other."""
+        others = [name for name, node in self.nodes.items() if not node.weights]
+        return others if len(others) < len(self.nodes) else []
+
     @cached_property
     def layout(self) -> Layout:
         """Boxes with room for belief bars."""
-        return lay_out({name: len(node.states) for name, node in self.nodes.items()}, self.edges)
+        return lay_out({name: len(node.states) for name, node in self.nodes.items()}, self.edges, self.peers)
 
     def parents_first(self) -> list[Node]:
         order = TopologicalSorter({name: node.parents for name, node in self.nodes.items()}).static_order()

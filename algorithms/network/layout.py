@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from graphlib import TopologicalSorter
 from itertools import pairwise
 from statistics import fmean
@@ -36,8 +36,14 @@ class Layout(NamedTuple):
         return left + BOX_WIDTH / 2, top + self.heights[name] / 2
 
 
-def lay_out(states: Mapping[str, int], edges: Sequence[Edge]) -> Layout:
-    """Boxes with a line for each of a node's ``states``, joined by edges that pass between other boxes."""
+def lay_out(states: Mapping[str, int], edges: Sequence[Edge], peers: Collection[str] = ()) -> Layout:
+    """Boxes with a line for each of a node's ``states``, joined by edges that pass between other boxes.
+
+    ``peers`` are nodes of the first column. Edges among them loop to its left, where a chain of them would
+    otherwise make the picture too wide to read.
+    """
+    loops = [edge for edge in edges if edge[0] in peers and edge[1] in peers]
+    edges = [edge for edge in edges if edge not in loops]
     column = _columns(list(states), edges)
     chains: dict[Edge, list[_Item]] = {
         edge: [edge[0], *((edge, step) for step in range(column[edge[0]] + 1, column[edge[1]])), edge[1]]
@@ -48,9 +54,15 @@ def lay_out(states: Mapping[str, int], edges: Sequence[Edge]) -> Layout:
         columns[column[item] if isinstance(item, str) else item[1]].append(item)
     heights = {name: LINE_HEIGHT * (count + 1) + 6.0 for name, count in states.items()}
     middle = _middles(columns, [link for chain in chains.values() for link in pairwise(chain)], heights)
-    left = {item: number * (BOX_WIDTH + _COLUMN_GAP) for number, items in enumerate(columns) for item in items}
+    reach = {(start, end): 30 + 4 * abs(middle[start] - middle[end]) ** 0.5 for start, end in loops}
+    margin, step = max(reach.values(), default=0), BOX_WIDTH + _COLUMN_GAP
+    left = {item: margin + number * step for number, items in enumerate(columns) for item in items}
     corners = {name: (float(left[name]), middle[name] - heights[name] / 2) for name in states}
     curves = {edge: _curve([(left[item], middle[item]) for item in chain]) for edge, chain in chains.items()}
+    for start, end in loops:
+        # Leaving below the middle keeps a loop apart from those that arrive.
+        bend, out, into = margin - reach[start, end], middle[start] + 6, middle[end]
+        curves[start, end] = [(margin, out), (bend, out), (bend, into), (margin, into)]
     bottom = max(*middle.values(), *(corners[name][1] + heights[name] for name in states))
     return Layout(corners, heights, curves, (max(left.values()) + BOX_WIDTH, bottom))
 

@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from ..arrays import Array
+from ..assessment.indicator import Indicator
+from ..change.class_maps import with_usual_nodata
 from ..errors import InputError
 from ..io.alignment import Aligned
 from ..io.grid import Grid, Window
@@ -15,12 +17,17 @@ from ..io.raster_output import RasterOutput
 from ..io.tiles import Tiles, write_tiles
 from ..language import listing, tr
 from ..names import match_rasters, match_variables, name_key
+from ..no_data import TABLE_CODES
 from ..progress import Progress
-from .assessing import Verdict, as_evidence, beliefs, state_number, warn_if_observed
+from .assessing import Verdict, as_evidence, beliefs, numeric_states, state_number, warn_if_observed
 from .graph import Node
 from .model import NetworkModel
 
 Pairs = Sequence[Sequence[str]]
+Codes = dict[float, int]
+"""The state, numbered from 1, that each cell value stands for."""
+_LARGEST_VALUE = 1e18
+"""Beyond it lie only fill values, such as NetCDF's."""
 
 
 def match_inputs(
@@ -54,6 +61,7 @@ def constant_value(
     if model.scheme:
         value = parse(text)
         indicator = model.scheme.indicators[model.scheme.names.index(name)]
+        _check_signs(indicator, "CONSTANTS", value, value, progress)
         indicator.check_scale(np.array([value]), progress, typed_in_percent=text.endswith("%"))
         return value
     try:
@@ -75,17 +83,24 @@ def map_network(
 ) -> None:
     """Write the grade, the probabilities and the number of missing inputs, wherever some raster has a value."""
     warn_if_observed(target, [*rasters, *constants], progress)
-    layers = {name: Aligned(raster, grid, progress, classes=not model.scheme) for name, raster in rasters.items()}
+    layers = {
+        name: Aligned(with_usual_nodata(raster), grid, progress, classes=not model.scheme)
+        for name, raster in rasters.items()
+    }
     codes = (
         {} if model.scheme else {name: _codes(model.network.nodes[name], rasters[name], progress) for name in layers}
     )
     not_given = len(model.scheme.names) - len(layers) - len(constants) if model.scheme else 0
-    extremes: list[list[tuple[float, float]]] = []
+    indicators = [item for item in model.scheme.indicators if item.name in layers] if model.scheme else []
+    extremes: dict[str, list[float]] = {name: [] for name in layers}
     tallies: list[tuple[int, int]] = []
 
     def compute(window: Window) -> Tiles:
         values = {name: layer.read_inside(window).ravel() for name, layer in layers.items()}
-        extremes.append([(np.fmin.reduce(cells), np.fmax.reduce(cells)) for cells in values.values()])
+        for item in indicators:
+            ends = np.fmin.reduce(values[item.name]), np.fmax.reduce(values[item.name])
+            _check_signs(item, rasters[item.name].label, *ends, progress)
+            extremes[item.name] += ends
         values |= {name: _states(model.network.nodes[name], rasters[name], values[name], codes[name]) for name in codes}
         missing = sum((np.isnan(cells) for cells in values.values()), np.zeros((), np.float32))
         covered = missing < len(layers)
@@ -102,26 +117,49 @@ def map_network(
 
     write_tiles(compute, grid, outputs, progress)
     _report(*np.sum(tallies, axis=0).tolist(), progress=progress)
-    ranges = dict(zip(layers, np.swapaxes(extremes, 0, 1), strict=True))
-    for indicator in model.scheme.indicators if model.scheme else ():
-        indicator.check_scale(ranges.get(indicator.name, np.empty(0)).ravel(), progress)
+    for item in indicators:
+        item.check_scale(np.array(extremes[item.name]), progress)
 
 
-def _codes(node: Node, raster: Raster, progress: Progress) -> dict[int, int]:
+def _check_signs(indicator: Indicator, source: str, lowest: float, highest: float, progress: Progress) -> None:
+    """Graded as a number, an undeclared −999 would give a pollutant the best grade.
+
+    Resampling blends such a code with its neighbours, so the cells cannot simply be taken as missing.
+    """
+    positive = min(indicator.edges) >= 0
+    coded = lowest <= max(TABLE_CODES) if positive else lowest in TABLE_CODES
+    if coded or max(-lowest, highest) > _LARGEST_VALUE:
+        raise InputError(
+            tr(
+                "“{source}” gives “{name}” the value {value:g}, which looks like a nodata marker. Set it as the "
+                "layer's nodata value, or remove the constant.",
+                source=source,
+                name=indicator.name,
+                value=highest if highest > _LARGEST_VALUE else lowest,
+            )
+        )
+    if positive and lowest < 0:
+        progress.warn(
+            tr(
+                "“{source}” gives “{name}” values below 0, which are graded as they are. If they stand for missing "
+                "values, set the layer's nodata value.",
+                source=source,
+                name=indicator.name,
+            )
+        )
+
+
+def _codes(node: Node, raster: Raster, progress: Progress) -> Codes:
     """The state number of each cell value: by the legend's labels, by states named as numbers, or by position."""
     numbers = {name_key(state): number for number, state in enumerate(node.states, 1)}
     labels = {code: name_key(entry.label) for code, entry in (raster.legend or {}).items()}
-    if numbers.keys() & labels.values():
-        codes = {code: numbers[label] for code, label in labels.items() if label in numbers}
-    elif all(state.isdecimal() for state in numbers):
-        codes = {int(state): number for state, number in numbers.items()}
-    else:
-        codes = {number: number for number in range(1, len(node.states) + 1)}
+    by_label: Codes = {code: numbers[label] for code, label in labels.items() if label in numbers}
+    codes = by_label or numeric_states(node) or {number: number for number in range(1, len(node.states) + 1)}
     progress.info(tr("“{raster}” is read as {codes}.", raster=raster.label, codes=_meanings(node, codes)))
     return codes
 
 
-def _states(node: Node, raster: Raster, cells: Array, codes: dict[int, int]) -> Array:
+def _states(node: Node, raster: Raster, cells: Array, codes: Codes) -> Array:
     states = np.full_like(cells, np.nan)
     for code, number in codes.items():
         np.copyto(states, number, where=cells == code)
@@ -138,8 +176,8 @@ def _states(node: Node, raster: Raster, cells: Array, codes: dict[int, int]) -> 
     return states
 
 
-def _meanings(node: Node, codes: dict[int, int]) -> str:
-    return ", ".join(f"{code} = {node.states[number - 1]}" for code, number in codes.items())
+def _meanings(node: Node, codes: Codes) -> str:
+    return ", ".join(f"{code:.10g} = {node.states[number - 1]}" for code, number in codes.items())
 
 
 def _report(partial: int, impossible: int, *, progress: Progress) -> None:

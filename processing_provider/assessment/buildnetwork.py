@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from ...algorithms.assessment.scheme import Scheme
 from ...algorithms.language import tr
-from ...algorithms.network.building import METHODS, MOST_SAMPLES, Settings, build_network, probability_tables
+from ...algorithms.network.building import METHODS, MOST_SAMPLES, Settings, build_network
 from ...algorithms.network.expert import expert_graph
 from ...algorithms.network.model import NETWORK_MODEL
+from ...algorithms.network.tables import probability_tables
 from ...algorithms.progress import Progress
 from ...ui.reports.network import building_report
 from .. import parameters as p

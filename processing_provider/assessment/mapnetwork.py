@@ -26,7 +26,7 @@ class MapNetwork(Tool):
         tr(
             "A model, and rasters named after its indicators, in the units of the scheme's limits. Indicators may "
             "also be constants, or be left out. For an imported network a cell holds the number of a state, from 1, "
-            "and a constant is a state's name."
+            "unless the states are named by numbers or in the layer's legend; a constant is a state's name."
         ),
         tr(
             "The likeliest grade, with 1 the best, and a band of probabilities (0-1) for each grade. Cells in which "

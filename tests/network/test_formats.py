@@ -1,12 +1,13 @@
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from networks import random_network
 
-from ecogauge.algorithms.errors import InputError
-from ecogauge.algorithms.network.formats import FORMATS, read_network, write_network
+from ecogauge.algorithms.errors import Cancelled, InputError
+from ecogauge.algorithms.network.formats import FORMATS, bif, read_network, write_network
 from ecogauge.algorithms.network.formats.naming import identifiers
 from ecogauge.algorithms.network.graph import Network, Node
 from ecogauge.algorithms.network.inference import all_beliefs
@@ -197,3 +198,12 @@ def test_damaged_files_give_a_sound_network_or_a_plain_error(ending, tmp_path):
         else:
             assert all(belief.sum() == pytest.approx(1) for belief in all_beliefs(network, {}, Progress()).values())
     assert 100 < refused < 400
+
+
+def test_cancelling_is_noticed_among_the_rows_of_a_bif_table(monkeypatch):
+    parsed = bif.statements(
+        "variable a {type discrete[1] {x};} probability (a) {table 1;}", Progress(), line_comment="//", signs="|"
+    )
+    monkeypatch.setattr(bif, "statements", lambda *_, **__: parsed)
+    with pytest.raises(Cancelled):
+        bif.parse("", Progress(SimpleNamespace(isCanceled=lambda: True)))

@@ -96,15 +96,74 @@ def test_rows_with_gaps_equal_enumeration(model, assess, tmp_path):
     assert "Composite index" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
-def test_dates_are_put_in_order(qgis):
+@pytest.mark.parametrize(
+    "dates",
+    [
+        ["2019年12月", "2020年9月", "2020年10月"],
+        ["05.03.2020", "01.09.2020", "02.01.2021"],
+        ["15/3/2020", "1/9/2020", "2/1/2021"],
+        ["3/15/2020 8:00", "3/15/2020 14:00", "9/1/2020 7:00"],
+        ["1/3/2020", "1/9/2020", "1/1/2021"],
+        ["09/2020", "11/2020", "01/2021"],
+        ["Q3 2020", "Q4 2020", "Q1 2021"],
+        ["2019秋", "2020春", "2021夏"],
+    ],
+)
+def test_dates_are_put_in_order(qgis, dates):
     from ecogauge.ui.reports.network_assessment import in_time_order
 
-    assert in_time_order(["2020年10月", "", "2020年9月", "2019年12月", "2020年9月"]) == [
-        "2019年12月",
-        "2020年9月",
-        "2020年10月",
-    ]
-    assert in_time_order(["Nov 2020", "Mar 2020"]) == ["Nov 2020", "Mar 2020"]
+    assert in_time_order([*dates[::-1], "", dates[0]]) == dates
+
+
+@pytest.mark.parametrize("dates", [["Nov 2020", "Mar 2020"], ["5/3/2020", "1/9/2020"], ["wet", "dry"], []])
+def test_dates_that_numbers_do_not_order_stay_as_they_come(qgis, dates):
+    from ecogauge.ui.reports.network_assessment import in_time_order
+
+    assert in_time_order(dates) == dates
+
+
+def test_learned_edges_do_not_widen_the_picture_by_a_column(model, tmp_path):
+    network = NETWORK_MODEL.load(tmp_path / "model.json").network
+    layout = network.layout
+    assert len(network.edges) == 12 and layout.curves.keys() == set(network.edges)
+    assert len({layout.corners[name][0] for name in NAMES}) == 1
+    assert min(x for curve in layout.curves.values() for x, _ in curve) >= 0
+
+
+def test_undeclared_nodata_is_not_mapped_as_the_best_grade(run, refused, model, tmp_path):
+    def job(value, **options):
+        raster = write_raster(tmp_path / "a.tif", np.float32([[25, value]]), **options)
+        return {"MODEL": model, "RASTERS": [raster], "OUTPUT": tmp_path / "out.tif"}
+
+    for marker, text in ((-999, "-999"), (-99999, "-99999"), (1e20, "1e+20")):
+        assert f"the value {text}, which looks like a nodata marker" in refused("mapnetwork", **job(marker))
+    assert "“CONSTANTS” gives “b” the value -999" in refused("mapnetwork", **job(1), CONSTANTS=["b", "-999"])
+    assert "values below 0" in run("mapnetwork", **job(-1)).log
+    for marker, declared in ((-9999, None), (-999, -999)):
+        assert np.isnan(read_raster(run("mapnetwork", **job(marker, nodata=declared))["OUTPUT"])).tolist() == [
+            [False, True]
+        ]
+
+
+@pytest.mark.parametrize("states", [("-1", "0", "1"), ("0.1", "0.5", "1.0"), ("03", "02", "01")])
+def test_states_named_by_numbers_are_matched_by_value(run, assess, tmp_path, states):
+    (tmp_path / "rain.bif").write_text(RAIN.replace("dry, moist, wet", ", ".join(states)))
+    model = run("importnetwork", INPUT=tmp_path / "rain.bif", MODEL=tmp_path / "rain.json")["MODEL"]
+    values, expected = [float(state) for state in states], [1, 0.75, 0]
+    rows = assess(model, [["id", "soil"], *([1, f"{value:g}"] for value in values)], TARGET="rain")
+    np.testing.assert_allclose(chances(rows, count=1)[:, 0], expected)
+    raster = write_raster(tmp_path / "soil.tif", np.float32([values]))
+    files = {"OUTPUT": tmp_path / "out.tif", "PROBABILITY": tmp_path / "p.tif"}
+    run("mapnetwork", MODEL=model, TARGET="rain", RASTERS=[raster], **files)
+    np.testing.assert_allclose(read_raster(files["PROBABILITY"])[0, 0], expected)
+
+
+def test_reports_do_not_take_imported_states_for_grades(run, rain, assess, tmp_path):
+    page = tmp_path / "report.html"
+    assess(rain, [["id", "rain"], [1, "heavy"]], REPORT=page)
+    assert "verdict good" in page.read_text(encoding="utf-8")
+    run("sensitivity", MODEL=rain, OUTPUT="memory:", REPORT=page)
+    assert "An indicator ranks low" not in page.read_text(encoding="utf-8")
 
 
 def test_points_keep_their_geometry_and_are_coloured_by_grade(run, model, tmp_path):

@@ -40,13 +40,12 @@ def building_report(report: Report, model: NetworkModel, expert: ExpertGraph, pr
         ),
         good=True,
     )
-    labels = {name: node.label for name, node in network.nodes.items()}
     report.heading(tr("Structure"))
-    _picture(report, tr("The expert's graph. Red edges were not kept."), graph_picture(labels, drawn, dropped))
-    _picture(report, tr("The final graph. Red edges were learned."), graph_picture(labels, network.edges, learned))
+    _picture(report, tr("The expert's graph. Red edges were not kept."), graph_picture(network, drawn, dropped))
+    _picture(report, tr("The final graph. Red edges were learned."), graph_picture(network, network.edges, learned))
     report.text(tr("A learned edge shows that two nodes vary together. It does not show which is the cause."))
     _beliefs(report, model, progress)
-    _ranking(report, network.target(""), sensitivity(network, network.target(""), progress))
+    _ranking(report, model, network.target(""), sensitivity(network, network.target(""), progress))
     _tables(report, network)
 
 
@@ -68,7 +67,7 @@ def sensitivity_report(
         report.verdict(text, good=True)
     else:
         report.verdict(tr("No other node tells anything about “{target}”.", target=target.label), good=False)
-    _ranking(report, target, influences)
+    _ranking(report, model, target, influences)
     _beliefs(report, model, progress)
 
 
@@ -78,7 +77,7 @@ def _beliefs(report: Report, model: NetworkModel, progress: Progress) -> None:
     _picture(report, tr("The probability of each state before any evidence, in percent."), picture)
 
 
-def _ranking(report: Report, target: Node, influences: Sequence[Influence]) -> None:
+def _ranking(report: Report, model: NetworkModel, target: Node, influences: Sequence[Influence]) -> None:
     if not influences:
         return
     report.heading(tr("Sensitivity of “{target}”", target=target.label))
@@ -98,7 +97,8 @@ def _ranking(report: Report, target: Node, influences: Sequence[Influence]) -> N
         ],
         ([node.label, *(round(figure, 10) for figure in figures)] for node, *figures in influences),
     )
-    report.text(tr("An indicator ranks low if its weight is small, and also if its grade hardly varies."))
+    if model.scheme:
+        report.text(tr("An indicator ranks low if its weight is small, and also if its grade hardly varies."))
 
 
 def _tables(report: Report, network: Network) -> None:

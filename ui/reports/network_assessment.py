@@ -33,7 +33,7 @@ def assessment_report(
     report: Report, model: NetworkModel, assessment: Assessment, table: Table, label: str, time: str, progress: Progress
 ) -> None:
     target, colours = assessment.target, state_colours(model, assessment.target.node)
-    _summary(report, target)
+    _summary(report, target, ranked=model.scheme is not None)
     index = _composite_index(model, assessment, progress)
     if time:
         _trend(report, assessment, index, table.texts(time), table.texts(label) if label else [], colours)
@@ -49,7 +49,8 @@ def assessment_report(
     _rows(report, assessment, names, index)
 
 
-def _summary(report: Report, target: Verdict) -> None:
+def _summary(report: Report, target: Verdict, *, ranked: bool) -> None:
+    """Only ``ranked`` states run from good to bad."""
     counts = np.bincount(target.grades, minlength=len(target.beliefs) + 1)[1:]
     if not counts.any():
         return report.verdict(tr("No row could be graded."), good=False)
@@ -61,7 +62,7 @@ def _summary(report: Report, target: Verdict) -> None:
         grade=target.node.states[counts.argmax()],
         count=int(counts.max()),
     )
-    report.verdict(text, good=bool(counts.argmax() <= (len(counts) - 1) / 2))
+    report.verdict(text, good=not ranked or bool(counts.argmax() <= (len(counts) - 1) / 2))
     shares = map(Percent, counts / counts.sum())
     report.table([tr("Grade"), tr("Rows"), tr("Share")], zip(target.node.states, counts, shares, strict=True))
 
@@ -106,13 +107,31 @@ def _trend(
 
 
 def in_time_order(times: Sequence[str]) -> list[str]:
-    """The distinct dates: by their numbers where these start with the year or are single, else as they come."""
+    """The distinct dates, earliest first. Those that their numbers do not tell apart stay as they come."""
     dates = list(filter(None, dict.fromkeys(times)))
     numbers = {date: [int(digits) for digits in re.findall(r"\d{1,18}", date)] for date in dates}
-    sortable = all(found and (len(found) == 1 or found[0] >= 1000) for found in numbers.values())
     # Words may hold the month, as in “Mar 2020”, so they must be the same throughout.
     alike = len({re.sub(r"[\W\d]", "", date) for date in dates}) == 1
-    return sorted(dates, key=numbers.__getitem__) if sortable and alike else dates
+    if alike and all(found and (len(found) == 1 or found[0] >= 1000) for found in numbers.values()):
+        return sorted(dates, key=numbers.__getitem__)
+    years = {date: next((number for number in found if number >= 1000), 0) for date, found in numbers.items()}
+    if not all(years.values()):
+        return dates
+    within = _within_year(numbers) if alike else {}
+    return sorted(dates, key=lambda date: (years[date], within.get(date, [])))
+
+
+def _within_year(numbers: dict[str, list[int]]) -> dict[str, list[int]]:
+    """The month, day and time of dates that end with the year. Empty if day and month cannot be told apart."""
+    if all(len(found) == 2 for found in numbers.values()):
+        return numbers
+    if not all(len(found) > 2 and found[2] >= 1000 for found in numbers.values()):
+        return {}
+    first, second = ({found[at] for found in numbers.values()} for at in (0, 1))
+    if max(first) > 12 or all(re.match(r"\d+\.", date) for date in numbers):
+        return {date: [month, day, *rest] for date, (day, month, *rest) in numbers.items()}
+    # If one of the two never changes, both readings give the same order.
+    return numbers if max(second) > 12 or 1 in (len(first), len(second)) else {}
 
 
 def _over_time(

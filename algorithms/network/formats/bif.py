@@ -17,7 +17,7 @@ def parse(text: str, progress: Progress) -> list[Draft]:
     drafts = [_variable(block) for block in blocks if block.words[0] == "variable"]
     for block in blocks:
         if block.words[0] == "probability":
-            _fill(with_parents(drafts, block.values(1)), block.body)
+            _fill(with_parents(drafts, block.values(1)), block.body, progress)
     return drafts
 
 
@@ -44,8 +44,9 @@ def _variable(block: Statement) -> Draft:
     return Draft(block.name, [state for line in kind.body for state in line.values()], note=note)
 
 
-def _fill(draft: Draft, entries: list[Statement]) -> None:
+def _fill(draft: Draft, entries: list[Statement], progress: Progress) -> None:
     for entry in entries:
+        progress.check()
         if entry.words[0] == "table":
             # Here, unlike in every other format, the node's own state varies slowest.
             numbers = entry.values(1)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -97,15 +97,26 @@ def _table(draft: Draft, axes: list[list[str]], progress: Progress) -> Array:
     if not (draft.rows or draft.default):
         return _numbers(draft, draft.numbers, math.prod(shape)).reshape(shape)
     table = np.full(shape, _numbers(draft, draft.default, shape[-1]) if draft.default else 0.0)
-    seen = np.zeros(shape[:-1], bool)
+    places = np.array(list(_listed_rows(draft, axes, progress)), int)
+    listed = [word for _, words in draft.rows for word in words]
+    table.reshape(-1, shape[-1])[places] = _numbers(draft, listed, len(listed)).reshape(-1, shape[-1])
+    return table
+
+
+def _listed_rows(draft: Draft, axes: list[list[str]], progress: Progress) -> Iterator[int]:
+    """Which row of the table each of ``draft.rows`` is."""
+    seen = set()
     for given, words in draft.rows:
         progress.check()
         _check_count(draft, len(given), len(draft.parents))
-        place = tuple(_position(draft, axis, state) for axis, state in zip(axes, given, strict=False))
-        if seen[place]:
+        _check_count(draft, len(words), len(draft.states))
+        place = 0
+        for axis, state in zip(axes, given, strict=False):
+            place = place * len(axis) + _position(draft, axis, state)
+        if place in seen:
             raise ValueError(tr("the table of “{name}” has the row {row} twice", name=draft.id, row=listing(given)))
-        table[place], seen[place] = _numbers(draft, words, shape[-1]), True
-    return table
+        seen.add(place)
+        yield place
 
 
 def _position(draft: Draft, states: list[str], state: str) -> int:

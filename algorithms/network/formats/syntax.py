@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ def statements(text: str, progress: Progress, *, line_comment: str, signs: str) 
     """Parse a file in which each of ``signs`` is a word even without spaces around it."""
     token = re.compile(
         rf'(?:{line_comment}[^\n]*|/\*.*?(?:\*/|\Z))|({_STRING}|[{{}};(){signs}"]'
-        rf'|(?:(?!{line_comment}|/\*)[^\s,{{}};(){signs}"])+)',
+        rf'|(?:[^\s,{{}};(){signs}"/%]+|(?!{line_comment}|/\*)[/%])+)',
         re.DOTALL,
     )
     open_blocks: list[list[Statement]] = [[]]
@@ -59,7 +60,7 @@ def statements(text: str, progress: Progress, *, line_comment: str, signs: str) 
                 open_blocks.pop()
             words = []
         elif word:
-            words.append(word)
+            words.append(sys.intern(word))  # A long table repeats a few words millions of times.
     if words or len(open_blocks) > 1:
         raise ValueError(tr("it ends in the middle of a statement"))
     return open_blocks[0]

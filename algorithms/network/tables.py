@@ -1,0 +1,32 @@
+"""A network's conditional probability tables as one table for a spreadsheet."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..io.table import Table
+from ..language import tr
+from ..progress import Progress
+from .graph import Network
+
+_LISTED_ROWS = 1_000_000
+"""Rows of a node's table that still fit on a spreadsheet."""
+
+
+def probability_tables(network: Network, progress: Progress) -> Table:
+    """A row for each node and combination of its parents' grades: ``node``, ``given``, ``p1..pn``."""
+    names, given, tables = [], [], []
+    for node in network.nodes.values():
+        if node.table[..., 0].size > _LISTED_ROWS:
+            progress.warn(tr("The table of “{name}” has too many rows to be listed.", name=node.name))
+            continue
+        conditions = [""]
+        for parent in node.parents:
+            progress.check()
+            states = [f"{parent}={state}" for state in network.nodes[parent].states]
+            conditions = [f"{before}; {state}" if before else state for before in conditions for state in states]
+        names += [node.name] * len(conditions)
+        given += conditions
+        tables.append(node.table.reshape(len(conditions), -1))
+    chances = {f"p{number}": column for number, column in enumerate(np.concatenate(tables).T, 1)}
+    return Table("tables", {"node": names, "given": given, **chances})
