@@ -44,7 +44,7 @@ class Measured(NamedTuple):
 def measured_alone(tool, parameters, runs=1, warm_up=None):
     """A tool in a new QGIS on Linux, after a run with the parameters ``warm_up`` if they are given."""
     request = json.dumps([tool, parameters, runs, warm_up], default=str)
-    done = subprocess.run([sys.executable, __file__, request], capture_output=True, text=True, check=True)
+    done = subprocess.run([sys.executable, __file__, request], stdout=subprocess.PIPE, text=True, check=True)
     return Measured(*json.loads(done.stdout.splitlines()[-1]))
 
 
