@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from configparser import ConfigParser
 from html import escape
+from os.path import isfile
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -95,6 +96,15 @@ class Tool(QgsProcessingAlgorithm):
                 self.addOutput(declaration)
             else:
                 self.addParameter(declaration)
+
+    def checkParameterValues(self, parameters: dict[str, Any], context: QgsProcessingContext) -> tuple[bool, str]:
+        """QGIS says of any file it cannot load that it was not found. Our own readers name the cause."""
+        for definition in self.parameterDefinitions():
+            value = parameters.get(definition.name())
+            is_file = definition.type() == "source" and isinstance(value, str) and isfile(value)  # noqa: PTH113
+            if not is_file and not definition.checkValueIsAcceptable(value, context):
+                return super().checkParameterValues(parameters, context)
+        return True, ""
 
     def processAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback

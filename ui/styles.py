@@ -33,6 +33,8 @@ from ..algorithms.io.raster_output import RasterOutput
 from ..algorithms.io.table import Table
 from .colours import LOW_TO_HIGH, NEUTRAL, Ramp, shades
 
+_NO_VALUE = -1e30
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -70,15 +72,19 @@ class ByValue:
     ramp: Ramp = LOW_TO_HIGH
 
     def renderer(self, table: Table, geometry: Qgis.GeometryType) -> QgsFeatureRenderer:
-        values = table.numbers(self.column)
-        values = values[~np.isnan(values)]
+        every = table.numbers(self.column)
+        values, attribute = every[~np.isnan(every)], QgsExpression.quotedColumnRef(self.column)
         edges = np.linspace(values.min(), values.max(), 6).tolist() if values.size else []
         steps = zip(edges, edges[1:], shades(self.ramp, 5), strict=False)
         ranges = [
             QgsRendererRange(low, high, symbol(geometry, colour), f"{low:.4g} – {high:.4g}")
             for low, high, colour in steps
         ]
-        return QgsGraduatedSymbolRenderer(QgsExpression.quotedColumnRef(self.column), ranges)
+        if values.size < every.size:
+            # This renderer would not draw features without a value at all.
+            attribute = f"coalesce({attribute}, {_NO_VALUE})"
+            ranges.append(QgsRendererRange(2 * _NO_VALUE, _NO_VALUE / 2, symbol(geometry, NEUTRAL), "–"))
+        return QgsGraduatedSymbolRenderer(attribute, ranges)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,6 @@ from ..io.ground import Ground
 from ..io.raster import Legend, Raster
 from ..io.threads import in_threads, run_in_threads
 from ..language import listing, tr
-from ..no_data import RASTER_CODES
 from ..progress import Progress
 
 MISSING = 255
@@ -55,16 +54,9 @@ class ClassMap:
         return codes.take(self.cells[window.slices])
 
 
-def with_usual_nodata(raster: Raster) -> Raster:
-    """An undeclared −9999 would pass for a class, or flatten a factor's standard scores."""
-    for code in () if raster.declares_missing else RASTER_CODES:
-        raster.add_nodata(code)
-    return raster
-
-
 def read_class_map(raster: Raster, grid: Grid, progress: Progress, most: int = MOST_CLASSES) -> ClassMap:
     grid.check_size()
-    layer, strips = Aligned(with_usual_nodata(raster), grid, progress, classes=True), grid.strips()
+    layer, strips = Aligned(raster, grid, progress, classes=True), grid.strips()
     cells = np.empty(grid.shape, np.uint8)
 
     def read(window: Window) -> tuple[Array, Array]:

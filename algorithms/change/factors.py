@@ -13,7 +13,7 @@ from ..io.grid import Grid, Window
 from ..io.raster import Raster
 from ..language import listing, tr
 from ..progress import Progress
-from .class_maps import MOST_LEVELS, ClassMap, read_class_map, with_usual_nodata
+from .class_maps import MOST_LEVELS, ClassMap, read_class_map
 
 _FURTHEST = 4
 """Standard deviations at which a factor is clipped, since a network knows nothing beyond its data."""
@@ -59,7 +59,7 @@ class FactorLayers:
         self._layers: dict[str, ClassMap | Aligned] = {
             name: read_class_map(raster, grid, progress, MOST_LEVELS)
             if name in categorical
-            else Aligned(with_usual_nodata(raster), grid, progress)
+            else Aligned(raster, grid, progress)
             for name, raster in rasters.items()
         }
         self.names = list(rasters)

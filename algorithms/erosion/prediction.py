@@ -5,19 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from ..arrays import Array
 from ..errors import InputError
 from ..io.alignment import Aligned
-from ..io.grid import Grid, Window
+from ..io.grid import Grid
 from ..io.raster import Raster
 from ..io.raster_output import RasterOutput
 from ..io.table import Table
 from ..io.threads import in_threads
 from ..io.tiles import write_cells
 from ..language import listing, tr
-from ..no_data import RASTER_CODES
 from ..progress import Progress
 from .measurements import predictor_columns
 from .model import ErosionModel
@@ -52,11 +50,7 @@ class Prediction:
             loss, outside = self._predict(dict(zip(rasters, values, strict=True)), constants)
             return [loss, outside + constants_outside]
 
-        for raster in rasters.values():
-            for code in () if raster.declares_missing else RASTER_CODES:
-                raster.add_nodata(code)
-        first, *others = rasters.values()
-        layers = [_Inside(first, grid, self._progress), *(Aligned(raster, grid, self._progress) for raster in others)]
+        layers = [Aligned(raster, grid, self._progress) for raster in rasters.values()]
         write_cells(formula, layers, outputs, self._progress)
         self._judge(rasters)
 
@@ -119,13 +113,3 @@ def check_sources(
                 rasters=listing(raster.label for raster in given),
             )
         )
-
-
-class _Inside(Aligned):
-    """Missing outside the study area, so that cells there neither take time nor count in the check of units."""
-
-    def read(self, window: Window, dtype: DTypeLike = np.float32) -> Array:
-        values = super().read(window, dtype)
-        if self.grid.inside is not None:
-            np.copyto(values, np.nan, where=~self.grid.inside(window))
-        return values

@@ -78,6 +78,15 @@ class Grid:
                     size=cell_size,
                 )
             )
+        if cell_size > (span := max(right - left, top - bottom)) * 1.001:
+            raise InputError(
+                tr(
+                    "The cell size {size:g} is larger than the whole extent, which is {span:g} across. Give it in the "
+                    "units of the grid's CRS, which may be degrees.",
+                    size=cell_size,
+                    span=span,
+                )
+            )
         # The tolerance keeps an extent that is a whole number of cells from gaining one by rounding.
         height, width = (max(1, math.ceil(span / cell_size - 1e-6)) for span in (top - bottom, right - left))
         return cls(height, width, left, top, cell_size, cell_size, crs)

@@ -16,6 +16,7 @@ from osgeo import gdal, gdal_array
 from ..arrays import Array
 from ..errors import InputError
 from ..language import tr
+from ..no_data import RASTER_CODES
 from ..progress import Progress
 from .gdal_calls import cannot_read, gdal_calls
 from .grid import Grid, Window
@@ -71,6 +72,9 @@ class Raster:
             self.legend = legend or self._stored_legend()
             self._nodata = self._band.GetNoDataValue() if use_source_nodata else None
             self._has_mask = not self._band.GetMaskFlags() & (gdal.GMF_ALL_VALID | gdal.GMF_NODATA)
+            # Files that lost their nodata value on export still hold its code, which no measure or class is.
+            undeclared = self._band.GetNoDataValue() is None and not self._has_mask
+            self._codes = RASTER_CODES if undeclared else () if self._nodata is None else (self._nodata,)
             self._stored_type = gdal_array.GDALTypeCodeToNumericTypeCode(self._band.DataType)
             self._block_height = self._band.GetBlockSize()[1]
         if gdal.InvGeoTransform(self.geotransform) is None:
@@ -155,14 +159,14 @@ class Raster:
         return values
 
     def _missing(self, stored: Array) -> Array:
-        if stored.dtype.kind != "f":
-            if self._nodata is None or not float(self._nodata).is_integer():
-                return np.zeros(stored.shape, bool)
-            return np.asarray(stored == int(self._nodata))
-        missing = np.asarray((stored > _LARGEST_VALUE) | (stored < -_LARGEST_VALUE))
-        if self._nodata is not None and abs(self._nodata) <= _LARGEST_VALUE:
-            missing |= stored == stored.dtype.type(self._nodata)
-        return missing
+        is_float = stored.dtype.kind == "f"
+        missing = (stored > _LARGEST_VALUE) | (stored < -_LARGEST_VALUE) if is_float else np.zeros(stored.shape, bool)
+        for code in self._codes:
+            if is_float and abs(code) <= _LARGEST_VALUE:
+                missing |= stored == stored.dtype.type(code)
+            elif not is_float and float(code).is_integer():
+                missing |= stored == int(code)
+        return np.asarray(missing)
 
     def _read_stored(self, window: Window) -> tuple[Array, Array | None]:
         area = window.column, window.row, window.width, window.height

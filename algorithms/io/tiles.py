@@ -75,21 +75,22 @@ def write_cells(
     *,
     dtype: DTypeLike = np.float32,
 ) -> None:
-    """Write ``formula(*values)``, which gets a flat array of each input at the cells where all are present.
+    """Write ``formula(*values)``, which gets a flat array of each input at the study area's complete cells.
 
     It returns an array for each output, (cell,) or (band, cell). All other cells are left missing.
     """
+    grid = inputs[0].grid
 
     def compute(window: Window) -> Tiles:
         values = [layer.read(window, dtype) for layer in inputs]
-        present = ~np.isnan(values[0])
+        present = ~np.isnan(values[0]) if grid.inside is None else grid.inside(window) & ~np.isnan(values[0])
         for other in values[1:]:
             present &= ~np.isnan(other)
         cells = slice(None) if present.all() else present.ravel()
         results = formula(*(layer.ravel()[cells] for layer in values))
         return [None if result is None else _scatter(result, present) for result in results]
 
-    write_tiles(compute, inputs[0].grid, outputs, progress)
+    write_tiles(compute, grid, outputs, progress)
 
 
 def read_whole(layer: Aligned, progress: Progress, dtype: DTypeLike = np.float32) -> Array:

@@ -8,7 +8,6 @@ import numpy as np
 
 from ..arrays import Array
 from ..assessment.indicator import Indicator
-from ..change.class_maps import with_usual_nodata
 from ..errors import InputError
 from ..io.alignment import Aligned
 from ..io.grid import Grid, Window
@@ -83,10 +82,7 @@ def map_network(
 ) -> None:
     """Write the grade, the probabilities and the number of missing inputs, wherever some raster has a value."""
     warn_if_observed(target, [*rasters, *constants], progress)
-    layers = {
-        name: Aligned(with_usual_nodata(raster), grid, progress, classes=not model.scheme)
-        for name, raster in rasters.items()
-    }
+    layers = {name: Aligned(raster, grid, progress, classes=not model.scheme) for name, raster in rasters.items()}
     codes = (
         {} if model.scheme else {name: _codes(model.network.nodes[name], rasters[name], progress) for name in layers}
     )

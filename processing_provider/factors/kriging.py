@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ...algorithms.change.class_maps import with_usual_nodata
 from ...algorithms.factors.kriging import USUAL_NEIGHBOURS, Kriging
 from ...algorithms.factors.surface import write_surface
 from ...algorithms.factors.variogram import SHAPES, Request
@@ -67,7 +66,7 @@ class Krige(Tool):
         ]
 
     def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
-        rasters = [with_usual_nodata(raster) for raster in inputs.rasters("DRIFT")]
+        rasters = inputs.rasters("DRIFT")
         samples, ground, name = samples_on_grid(inputs, progress, rasters)
         drift = [Aligned(raster, ground.grid, progress) for raster in rasters]
         request = Request(inputs.choice("VARIOGRAM"), *map(inputs.optional_number, ("NUGGET", "PARTIAL_SILL", "RANGE")))

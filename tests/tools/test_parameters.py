@@ -36,3 +36,14 @@ def test_an_absurd_cell_size_is_refused_at_once(refused, job, tmp_path):
     area = write_layer(tmp_path / "area.gpkg", [(box(0, 0, 100, 100), {})])
     for size in (0.001, 1e-300):
         assert "more than the limit" in refused("studygrid", INPUT=area, CELL_SIZE=size, OUTPUT=job["OUTPUT"])
+    assert "may be degrees" in refused("studygrid", INPUT=area, CELL_SIZE=30, CRS="EPSG:4326", OUTPUT=job["OUTPUT"])
+
+
+def test_a_nodata_code_that_the_file_does_not_declare_is_missing(run, job):
+    write_raster(job["INPUT"], np.int16([[0, -9999, 4, -32768]]))
+    np.testing.assert_array_equal(read_raster(run("normalize", **job)["OUTPUT"]), [[0, np.nan, 1, np.nan]])
+
+
+def test_an_empty_table_file_is_called_empty(refused, tmp_path):
+    (tmp_path / "empty.csv").touch()
+    assert "no rows" in refused("ahpweights", INPUT=tmp_path / "empty.csv", OUTPUT=tmp_path / "out.csv")
