@@ -61,12 +61,15 @@ def read_class_map(raster: Raster, grid: Grid, progress: Progress, most: int = M
 
     def read(window: Window) -> tuple[Array, Array]:
         """Number the strip's classes in its own order, and give their codes and counts."""
-        values = layer.read(window, np.float64)
-        stored, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+        flat = layer.read(window, np.float64).ravel()
+        starts, lengths = _runs(flat.view(np.int64))  # As bits, since NaN does not equal itself.
+        values = flat[starts]
+        stored = np.unique(values[~np.isnan(values)])
         _check_codes(stored, raster, most)
-        codes, merged = np.unique(np.rint(stored), return_inverse=True)
-        cells[window.slices] = np.searchsorted(codes + 0.5, values)
-        return codes.astype(int), np.bincount(merged, counts)
+        codes = np.unique(np.rint(stored))
+        numbers = np.searchsorted(codes + 0.5, values)
+        cells[window.slices] = np.repeat(numbers.astype(np.uint8), lengths).reshape(window.shape)
+        return codes.astype(int), np.bincount(numbers, lengths, len(codes))[: len(codes)]
 
     found = list(in_threads(read, strips, progress))
     codes = _commonest_first(found, cells, strips)
@@ -140,13 +143,22 @@ class Areas:
 
 
 def cross_table(maps: Sequence[Array], classes: int, weights: Array | None = None) -> Array:
-    combined = np.zeros(maps[0].shape, np.int32)
+    shape = (classes + 1,) * len(maps)
+    size = int(np.prod(shape))
+    combined = np.zeros(maps[0].size, np.min_scalar_type(size))
     for cells in maps:
         combined *= classes + 1
-        combined += np.minimum(cells, classes)
-    shape = (classes + 1,) * len(maps)
-    totals = np.bincount(combined.ravel(), None if weights is None else weights.ravel(), int(np.prod(shape)))
+        combined += np.minimum(cells, classes).ravel()
+    starts, lengths = _runs(combined)
+    amounts = lengths if weights is None else np.add.reduceat(weights.ravel(), starts, dtype=float)
+    totals = np.bincount(combined[starts], amounts, size)
     return totals.reshape(shape)[(slice(classes),) * len(maps)]
+
+
+def _runs(values: Array) -> tuple[Array, Array]:
+    """The start and length of each run of equal values. Classes come in patches, so runs are few."""
+    starts = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]])[: len(values)])
+    return starts, np.diff(starts, append=len(values))
 
 
 def _commonest_first(found: list[tuple[Array, Array]], cells: Array, strips: list[Window]) -> list[int]:

@@ -16,7 +16,7 @@ from ..io.ground import Ground
 from ..io.raster_output import RasterOutput
 from ..io.table import Table
 from ..io.tiles import write_tiles
-from ..io.vectors import burn, geometries
+from ..io.vectors import burn, geometries, paths
 from ..language import tr
 from ..progress import Progress
 
@@ -26,7 +26,10 @@ def default_crs(area: Table, progress: Progress) -> str:
     crs = area.shapes.crs if area.shapes else ""
     if not crs or not spatial_reference(crs).IsGeographic():
         return crs
-    left, bottom, right, top = _bounds(_polygons(area, crs, progress))
+    x, y = paths(_polygons(area, crs, progress), None, progress)[0].T
+    if np.ptp(x % 360) < np.ptp(x) - 180:  # The area lies across the 180th meridian.
+        x = x % 360
+    left, bottom, right, top = x.min(), y.min(), x.max(), y.max()
     if max(abs(bottom), abs(top)) > 90.001:
         raise InputError(
             tr("“{name}” is said to be in degrees, but reaches {value:g}. Set its true CRS.", name=area.name, value=top)
@@ -41,19 +44,7 @@ def default_crs(area: Table, progress: Progress) -> str:
 def write_study_grid(area: Table, cell_size: float, crs: str, output: RasterOutput | None, progress: Progress) -> None:
     """Write 1 in the cells whose centres lie in a polygon. ``cell_size`` is in the units of ``crs``."""
     polygons = _polygons(area, crs, progress)
-    left, bottom, right, top = bounds = _bounds(polygons)
-    grid = Grid.covering(bounds, cell_size, crs)
-    if cell_size > max(right - left, top - bottom):
-        raise InputError(
-            tr(
-                "CELL_SIZE is {size:g}, but “{name}” measures only {width:.4g} by {height:.4g}. Give a smaller "
-                "size, in the units of the grid's CRS.",
-                size=cell_size,
-                name=area.name,
-                width=right - left,
-                height=top - bottom,
-            )
-        )
+    grid = Grid.covering(_bounds(polygons), cell_size, crs)
     _describe(grid, progress)
     _, _, souths, norths = np.transpose([polygon.GetEnvelope() for polygon in polygons])
 

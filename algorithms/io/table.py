@@ -22,7 +22,7 @@ from .numbers import needs_mark, parse_number, proven_marks, unambiguous
 Cells = Sequence[Any] | Array
 """A column: text, numbers or other values, with None, NaN or empty text where a cell is empty."""
 _BLOCK = 20_000
-_GAPS = dict.fromkeys(("", "--", "NA"), "nan")
+_GAPS: dict[Any, str] = dict.fromkeys((None, "", "--", "NA"), "nan")
 _BELOW_DETECTION = re.compile("[<＜﹤LlＬｌ]")
 _NOTATION = re.compile(f"{_BELOW_DETECTION.pattern}|[%％]")
 
@@ -236,7 +236,8 @@ def _ordinary_numbers(cells: Cells, lines: str, mark: str) -> Array | None:
         if "," in lines and "." not in lines and (mark == "," or not needs_mark(lines)):
             cells = [cell.replace(",", ".") if isinstance(cell, str) else cell for cell in cells]
     with suppress(ValueError, TypeError, OverflowError):
-        values = np.array(list(map(_GAPS.get, cells, cells)) if lines else cells, dtype=np.float64)
+        filled: Iterable[Any] = map(_GAPS.get, cells, cells)
+        values = np.fromiter(map(float, filled), np.float64) if lines else np.array(cells, np.float64)
         if values.ndim == 1 and not np.isinf(values).any():
             return values
     return None

@@ -59,7 +59,9 @@ def read_sheet(path: Path, progress: Progress, *, sheet: str = "", encoding: str
 
 def table_in(sheet: Sheet, name: str, progress: Progress) -> Table:
     """The table in a sheet. Every cell is text; ``Table.numbers`` reads numbers."""
-    numbers = [number for number, row in enumerate(watched(sheet.rows, progress), 1) if _has_content(row)]
+    # The look at the first letter settles nearly every row, several times faster.
+    numbered = enumerate(watched(sheet.rows, progress), 1)
+    numbers = [number for number, row in numbered if row and (row[0][:1].isalnum() or _has_content(row))]
     rows = [sheet.rows[number - 1] for number in numbers]
     while len(rows) > 2 and _is_note(rows[-1]):
         progress.info(tr("“{name}”: row {row} is a note and is skipped.", name=name, row=numbers.pop()))
