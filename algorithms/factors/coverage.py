@@ -16,6 +16,8 @@ from ..progress import Progress
 from .products import given_scaling, quality_test, reflectance_scaling, typical_size
 from .scaling import Reader, kept, percentiles
 
+_SURELY_UNSCALED = 20
+
 
 class Ends(NamedTuple):
     """Something about bare soil and about full vegetation."""
@@ -45,6 +47,20 @@ def ndvi_of_bands(red: Raster, nir: Raster, scale: float | None, offset: float |
         )
     red_scaling = reflectance_scaling(red, "red", scale, offset, progress)
     nir_scaling = reflectance_scaling(nir, "nir", scale, offset, progress)
+    low, high = sorted(
+        typical_size(band, progress) * scaling.scale + scaling.offset
+        for band, scaling in ((red, red_scaling), (nir, nir_scaling))
+    )
+    if low < 1 and high > _SURELY_UNSCALED:
+        raise InputError(
+            tr(
+                "Of “{red}” and “{nir}”, one is reflectance and the other holds numbers such as {value:g}. Give "
+                "both bands as their product delivers them, or set SCALE and OFFSET.",
+                red=red.label,
+                nir=nir.label,
+                value=high,
+            )
+        )
     red_layer, nir_layer = Aligned(red, red.grid, progress), Aligned(nir, red.grid, progress)
 
     def compute(window: Window) -> Array:

@@ -6,25 +6,22 @@ its cells, so that the smallest blocks measure to a few segments each, however m
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from osgeo import ogr
 
 from ..arrays import Array
-from ..errors import InputError
 from ..io.grid import Grid, Window
-from ..io.ground import EARTH_RADIUS, Ground
+from ..io.ground import Ground
 from ..io.raster_output import RasterOutput
+from ..io.table import Table
 from ..io.threads import run_in_threads
 from ..io.tiles import write_tiles
-from ..io.vectors import burn, paths
 from ..language import tr
-from ..limits import check_limit
 from ..progress import Progress
+from .outlines import outlines_of
 
-MOST_VERTICES = 10_000_000
 LEAF_SIDE = 8
 """Cells along the smallest block."""
 _FLAT_METRES = 20_000
@@ -35,16 +32,12 @@ _PAIRS_AT_ONCE = 120_000
 _QUARTER_ROWS, _QUARTER_COLUMNS = np.array([[[0], [0], [1], [1]], [[0], [1], [0], [1]]])
 
 
-def write_distance(
-    shapes: Sequence[ogr.Geometry], name: str, grid: Grid, output: RasterOutput | None, progress: Progress
-) -> None:
-    """Write distances in metres, 0 inside polygons. ``shapes`` are in the grid's CRS."""
+def write_distance(features: Table, grid: Grid, output: RasterOutput | None, progress: Progress) -> None:
+    """Write distances in metres, 0 inside polygons."""
     grid.check_size()
-    blocks = _Blocks(grid)
-    segments = _segments(shapes, name, blocks, progress)
-    leaves = _measure(blocks, segments, progress.part(0, 0.8))
-    polygons = [shape for shape in shapes if shape.GetDimension() == 2]
-    covered = burn(polygons, grid).view(bool) if polygons else None
+    ground, positions, joined, covered = outlines_of(features, grid, progress)
+    blocks = _Blocks(ground)
+    leaves = _measure(blocks, _segments((positions - blocks.origin).T, joined), progress.part(0, 0.8))
 
     def compute(window: Window) -> list[Array]:
         metres = blocks.ground.along_ground(np.sqrt(blocks.cells(leaves, window)))
@@ -57,7 +50,7 @@ def write_distance(
         progress.warn(
             tr(
                 "The nearest feature of “{name}” is {distance:,.0f} km from the grid. Check the layer's CRS.",
-                name=name,
+                name=features.name,
                 distance=output.low / 1000,
             )
         )
@@ -66,12 +59,9 @@ def write_distance(
 class _Blocks:
     """The grid as a pyramid of square blocks. Positions are metres from its middle, coordinates first."""
 
-    def __init__(self, grid: Grid) -> None:
-        self.ground = Ground(grid)
-        self.cell_metres = max(
-            step.item() for step in self.ground.steps(Window(grid.height // 2, grid.width // 2, 1, 1))
-        )
-        self.side = LEAF_SIDE if self.ground.planar else int(np.clip(_FLAT_METRES / self.cell_metres, 1, LEAF_SIDE))
+    def __init__(self, ground: Ground) -> None:
+        self.ground, grid = ground, ground.grid
+        self.side = LEAF_SIDE if ground.planar else int(np.clip(_FLAT_METRES / ground.cell_metres, 1, LEAF_SIDE))
         rows, columns = (np.arange(0, size + self.side, self.side) - 0.5 for size in grid.shape)
         corners = np.moveaxis(self.ground.positions(*grid.coordinates(rows[:, None], columns)), -1, 0).copy()
         self.origin = np.nanmean(corners, axis=(1, 2))
@@ -121,15 +111,7 @@ class _Segments(NamedTuple):
     half_length: Array
 
 
-def _segments(shapes: Sequence[ogr.Geometry], name: str, blocks: _Blocks, progress: Progress) -> _Segments:
-    ground = blocks.ground
-    # A straight line through the Earth must sink no more than a hundredth of a cell below the surface.
-    longest = np.sqrt(0.08 * EARTH_RADIUS / blocks.cell_metres) * ground.grid.cell_height
-    vertices, joined = paths(shapes, None if ground.planar else longest, progress)
-    check_limit(len(vertices), MOST_VERTICES, tr("Vertices of “{name}”", name=name), tr("Simplify or clip the layer."))
-    positions = (ground.positions(*vertices.T) - blocks.origin).T
-    if not np.isfinite(positions).all():
-        raise InputError(tr("A feature of “{name}” cannot be placed on the grid. Check the layer's CRS.", name=name))
+def _segments(positions: Array, joined: Array) -> _Segments:
     starts = np.flatnonzero(joined | ~np.roll(joined, 1))
     first, last = positions[:, starts], positions[:, starts + joined[starts]]
     length = _length(last - first)

@@ -88,9 +88,11 @@ def write_grades(layer: Aligned, grades: Grades, output: RasterOutput | None, pr
     """Write the graded map, and return each grade's cells and true area."""
     ground, numbers = Ground(layer.grid), range(1, len(grades.labels) + 1)
     tallies = {}
+    # In float64, resampling would move a value that is on a break to either side of it.
+    precision = np.float32 if layer.blur else layer.raster.precision
 
     def compute(window: Window) -> list[Array]:
-        values = layer.read_inside(window, layer.raster.precision)
+        values = layer.read_inside(window, precision)
         _check_plausible(values, grades, layer.raster.label)
         graded, areas = grades.of(values), ground.areas(window)
         tallies[window] = [_cells_and_area(graded == number, areas) for number in numbers]

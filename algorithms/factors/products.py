@@ -20,6 +20,8 @@ _LANDSAT_BANDS = {"red": (3, 4), "nir": (4, 5)}
 """Band numbers up to Landsat 7, and from Landsat 8."""
 _SENTINEL_BAND = re.compile(r"T\d\d[A-Z]{3}_\d{8}T\d{6}_B(0\d|8A)|^SENTINEL2_")
 _SENTINEL_BASELINE = re.compile(r"MSIL(?:1C|2A)_\d{8}T\d{6}_N(\d{4})")
+_SENTINEL_DAY = re.compile(r"T\d\d[A-Z]{3}_(\d{8})T")
+_FIRST_DAY_WITH_OFFSET = "20220125"
 _SENTINEL_OFFSET = re.compile(r"<(?:BOA|RADIO)_ADD_OFFSET[^>]*>\s*(-?\d+)")
 _OTHER_QUALITY_BANDS = re.compile(r"BQA|QA60|pixel_qa|QA_RADSAT|QA_AEROSOL", re.I)
 _LANDSAT_REJECTS = 0b11111
@@ -27,6 +29,8 @@ _LANDSAT_REJECTS = 0b11111
 _SCL_ACCEPTS = (2, 4, 5, 6, 7)
 """Dark ground, vegetation, bare ground, water and unclassified."""
 _LAST_SCL_CLASS = 11
+_LARGEST_NUMBERS = (255, 65535)
+"""Of 8 and 16 bits. Clipping often leaves them as undeclared fill."""
 
 
 class Scaling(NamedTuple):
@@ -84,7 +88,16 @@ def reflectance_scaling(
                 name=band.label,
             )
         )
-    scaling = given_scaling(band, scale, offset, product)
+    # An offset such as Sentinel-2's -1000 is in stored numbers, so the product's scale does not go with it.
+    scaling = given_scaling(band, scale, offset, None if offset and abs(offset) >= 1 else product)
+    if unscaled and scaling.scale * _LARGEST_NUMBERS[-1] + scaling.offset < 0:
+        raise InputError(
+            tr(
+                "OFFSET is {value:g}, which makes every reflectance negative. It is added after SCALE: for "
+                "Sentinel-2, give 0.0001 and -0.1.",
+                value=scaling.offset,
+            )
+        )
     if scaling != (1, 0):
         progress.info(
             tr("“{name}”: reflectance = {scale:g} × value {offset:+g}.", name=band.label, **scaling._asdict())
@@ -114,7 +127,7 @@ def quality_test(quality: Raster, progress: Progress) -> Callable[[Array], Array
 def _is_scene_classification(quality: Raster, progress: Progress) -> bool:
     """Real QA_PIXEL values other than fill carry confidence bits, which put them above every SCL class."""
     for values in quality.glimpses(progress):
-        if (values > _LAST_SCL_CLASS).any():
+        if not np.isin(values[values > _LAST_SCL_CLASS], _LARGEST_NUMBERS).all():
             return False
         if np.isin(values, _SCL_ACCEPTS[1:]).any():
             return True
@@ -156,7 +169,7 @@ def _landsat(band: Raster, role: str, progress: Progress) -> Scaling | None:
 
 
 def _sentinel(band: Raster, progress: Progress) -> Scaling | None:
-    """The date of a scene does not tell its offset, since old scenes have been processed again."""
+    """The date tells the offset only of new scenes, since some old ones have been processed again."""
     for file in band.files:
         if not (_SENTINEL_BAND.search(Path(file).name) or _SENTINEL_BAND.search(band.source)):
             continue
@@ -167,6 +180,8 @@ def _sentinel(band: Raster, progress: Progress) -> Scaling | None:
             offset = int(found[1]) if found else 0
         elif baseline := _SENTINEL_BASELINE.search(file):
             offset = -1000 if int(baseline[1]) >= 400 else 0
+        elif (day := _SENTINEL_DAY.search(Path(file).name)) and day[1] >= _FIRST_DAY_WITH_OFFSET:
+            offset = -1000
         else:
             continue
         progress.info(tr("The product is Sentinel-2."))

@@ -125,7 +125,11 @@ class Aligned:
             return self._resample_halves(window, dtype)
         values = np.full(window.shape, np.nan, dtype)
         if source.height and source.width:
-            self._warp(self.raster.read(source, dtype), source, values, window)
+            stored = self.raster.read(source, dtype)
+            self._warp(stored, source, values, window)
+            if values.dtype == np.float64:
+                # Weights do not sum to exactly 1, which would give a constant raster a range. Float32 hides that.
+                np.clip(values, np.fmin.reduce(stored, axis=None), np.fmax.reduce(stored, axis=None), out=values)
         return values
 
     def _resample_halves(self, window: Window, dtype: DTypeLike) -> Array:

@@ -20,10 +20,13 @@ EARTH_RADIUS = 6_371_000.0
 
 
 class Ground:
-    """Measures a grid on its ellipsoid, at a lattice of cells between which it interpolates."""
+    """Measures a grid on its ellipsoid, at a lattice of cells between which it interpolates.
 
-    def __init__(self, grid: Grid) -> None:
-        self.grid = grid
+    A ``curved`` ground is never planar: it is for measuring to places far beyond the grid.
+    """
+
+    def __init__(self, grid: Grid, *, curved: bool = False) -> None:
+        self.grid, self._curved = grid, curved
         self._rows, self._columns = (
             np.linspace(0, size - 1, min(size, nodes)) for size, nodes in zip(grid.shape, _LATTICE, strict=True)
         )
@@ -46,12 +49,17 @@ class Ground:
             width / (self.grid.cell_width * self.unit) - 1,
             height / (self.grid.cell_height * self.unit) - 1,
         )
-        return bool(np.abs([*errors, cosine / 2]).max() <= SCALE_TOLERANCE)
+        return not self._curved and bool(np.abs([*errors, cosine / 2]).max() <= SCALE_TOLERANCE)
 
     @cached_property
     def equal_area(self) -> bool:
         """Whether every cell has the area that its size in the CRS says."""
         return bool(np.abs(self._lattice_areas / self._nominal_area - 1).max() <= 2 * SCALE_TOLERANCE)
+
+    @cached_property
+    def cell_metres(self) -> float:
+        """The longer side of the middle cell."""
+        return max(step.item() for step in self.steps(Window(self.grid.height // 2, self.grid.width // 2, 1, 1)))
 
     def areas(self, window: Window) -> Array:
         """Cell areas in m², in a shape that broadcasts to the window's."""
@@ -75,7 +83,19 @@ class Ground:
         """
         if self.planar:
             return np.stack(np.broadcast_arrays(x, y), axis=-1) * self.unit
-        return self._geocentric(x, y)
+        return self.geocentric(x, y, self.grid.crs)
+
+    def geocentric(self, x: Array, y: Array, crs: str) -> Array:
+        """Points of any CRS in metres from the centre of the grid's ellipsoid, along a last axis."""
+        longitude, latitude = (angle * self._radians for angle in reproject(x, y, crs, self._geographic))
+        major, minor = self._axes
+        flatness = (minor / major) ** 2
+        normal = major / np.sqrt(1 - (1 - flatness) * np.sin(latitude) ** 2)
+        radius = normal * np.cos(latitude)
+        return np.stack(
+            [radius * np.cos(longitude), radius * np.sin(longitude), normal * flatness * np.sin(latitude)],
+            axis=-1,
+        )
 
     def along_ground(self, straight: Array) -> Array:
         """Straight distances between ``positions`` as distances over the Earth's surface."""
@@ -106,7 +126,7 @@ class Ground:
         # A tenth of a cell is measured, so that even cells of many degrees are flat and on the globe.
         rows, columns, step = self._rows[:, None], self._columns[None, :], 0.1
         west, east, north, south = (
-            self._geocentric(*self.grid.coordinates(rows + down * step, columns + across * step))
+            self.geocentric(*self.grid.coordinates(rows + down * step, columns + across * step), self.grid.crs)
             for down, across in ((0, -0.5), (0, 0.5), (-0.5, 0), (0.5, 0))
         )
         width, height = np.linalg.norm(east - west, axis=-1), np.linalg.norm(north - south, axis=-1)
@@ -128,17 +148,6 @@ class Ground:
         return tr(
             "The grid's extent {bounds} is not on the Earth in its CRS. Set the layer's true CRS.",
             bounds=tuple(round(edge, 3) for edge in self.grid.bounds),
-        )
-
-    def _geocentric(self, x: Array, y: Array) -> Array:
-        longitude, latitude = (angle * self._radians for angle in reproject(x, y, self.grid.crs, self._geographic))
-        major, minor = self._axes
-        flatness = (minor / major) ** 2
-        normal = major / np.sqrt(1 - (1 - flatness) * np.sin(latitude) ** 2)
-        radius = normal * np.cos(latitude)
-        return np.stack(
-            [radius * np.cos(longitude), radius * np.sin(longitude), normal * flatness * np.sin(latitude)],
-            axis=-1,
         )
 
     def _spread(self, lattice: Array, window: Window) -> Array:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from ...algorithms.factors.distance import write_distance
-from ...algorithms.io.vectors import geometries
 from ...algorithms.language import tr
 from ...algorithms.progress import Progress
 from .. import parameters as p
@@ -38,7 +37,6 @@ class Distance(Tool):
     def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
         features = inputs.table("INPUT")
         grid = inputs.grid_or_extent(features.shapes.crs if features.shapes else "")
-        shapes = [shape for shape in geometries(features, grid.crs, progress) if shape]
         # The modeler calls every intermediate layer OUTPUT.
         name = "distance" if features.name.upper().endswith("OUTPUT") else features.name
-        write_distance(shapes, features.name, grid, outputs.measure("OUTPUT", inputs.band_name(name)), progress)
+        write_distance(features, grid, outputs.measure("OUTPUT", inputs.band_name(name)), progress)

@@ -70,7 +70,8 @@ def test_result_does_not_depend_on_strips_or_threads(monkeypatch):
 
 
 def test_strahler_order_rises_only_where_two_of_the_highest_meet():
-    assert strahler_orders(np.array([4, 4, 5, 7, 5, 8, 7, 8, 9])).tolist() == [1, 1, 1, 1, 2, 2, 1, 2, 3]
+    orders = strahler_orders(np.array([4, 4, 5, 7, 5, 8, 7, 8, 9]), Progress())
+    assert orders.tolist() == [1, 1, 1, 1, 2, 2, 1, 2, 3]
 
 
 def test_passes_may_be_grouped_in_any_order_as_they_are_beyond_a_million_basins(monkeypatch):

@@ -101,3 +101,36 @@ def test_real_roads_match_geos(run, shared, tmp_path):
             in_utm = min(map(ogr.CreateGeometryFromWkt(f"POINT({x} {y})").Distance, shapes))
             # This far from its central meridian, UTM stretches lengths by 0.23 to 0.33%.
             assert found[row, column] == pytest.approx(in_utm / 1.0028, rel=7e-4, abs=0.9)
+
+
+def utm_cells_in_degrees(shape):
+    rows, columns = 30 * (np.indices(shape) + 0.5)
+    points = np.column_stack([ORIGIN[0] + columns.ravel(), ORIGIN[1] - rows.ravel()]).tolist()
+    moved = osr.CoordinateTransformation(reference("EPSG:32644"), reference("EPSG:4326")).TransformPoints(points)
+    return np.array(moved).T[:2].reshape(2, *shape)
+
+
+@pytest.mark.parametrize(
+    "places", [[(116, 40)], [(81.1, 44.2), (171, 0), (-7, 2)]], ids=["3,000 km away", "beyond the projection"]
+)
+def test_far_features_are_measured_over_the_ground_from_a_utm_grid(run, tmp_path, places):
+    found = measure(run, tmp_path, [f"POINT({x} {y})" for x, y in places], (9, 20), features_crs="EPSG:4326")
+    np.testing.assert_allclose(found, geodesic(*utm_cells_in_degrees((9, 20)), *places[0]), rtol=1e-4)
+
+
+@pytest.mark.parametrize(("west", "east"), [(52, 111), (-170, 175), (412, 471)])
+def test_continent_keeps_its_edge_along_a_parallel_on_a_utm_grid(run, tmp_path, west, east):
+    shapes = [
+        f"POLYGON(({west} 44.25,{east} 44.25,{east} 60,{west} 60,{west} 44.25))",
+        "POLYGON((-110 -9,-90 -9,-90 9,-110 9,-110 -9))",
+    ]
+    found = measure(run, tmp_path, shapes, (30, 9), features_crs="EPSG:4326")
+    expected = np.maximum(44.25 - utm_cells_in_degrees((30, 9))[1], 0) * 111_117
+    assert 0 < np.mean(expected > 0) < 1
+    np.testing.assert_allclose(found, expected, atol=0.6)
+
+
+def test_metres_said_to_be_degrees_are_refused(refused, tmp_path):
+    layer = write_layer(tmp_path / "r.gpkg", [(box(0, 0, 900, 900), {"a": 1})], crs="EPSG:4326")
+    grid = write_raster(tmp_path / "g.tif", np.ones((2, 2)), crs="EPSG:4326", origin=(80, 44), cell=0.01)
+    assert "Check the layer's CRS" in refused("distance", INPUT=layer, GRID=grid, OUTPUT=tmp_path / "d.tif")

@@ -58,3 +58,11 @@ def test_areas_in_degrees_are_those_of_the_sphere(run, tmp_path):
 def test_refusals(refused, tmp_path, parameters, words):
     percent = write_raster(tmp_path / "in.tif", [[5, 85]])
     assert words in refused("graderaster", INPUT=percent, OUTPUT=tmp_path / "g.tif", **parameters)
+
+
+def test_resampled_value_on_a_break_keeps_the_better_grade(run, tmp_path):
+    values = np.full((50, 50), 0.6)
+    values[0, :2] = 0.5, 0.9
+    cover = write_raster(tmp_path / "c.tif", values)
+    grid = write_raster(tmp_path / "g.tif", np.ones((40, 50)), cell=17, origin=(500_111, 4_899_880))
+    assert (read_raster(run("graderaster", INPUT=cover, GRID=grid, OUTPUT=tmp_path / "o.tif")["OUTPUT"]) == 1).all()

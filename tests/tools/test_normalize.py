@@ -47,3 +47,9 @@ def test_constant_and_nearly_constant_rasters(run, tmp_path, values, expected):
 
 def test_reversed_ends_are_refused(refused, tmp_path, rain):
     assert "95 is not below the maximum 90" in refused("normalize", INPUT=rain, MIN=95, OUTPUT=tmp_path / "n.tif")
+
+
+def test_resampling_gives_a_constant_raster_no_range(run, tmp_path):
+    constant = write_raster(tmp_path / "c.tif", np.full((50, 50), 0.6))
+    grid = write_raster(tmp_path / "g.tif", np.ones((40, 50)), cell=17, origin=(500_011, 4_899_980))
+    assert not read_raster(run("normalize", INPUT=constant, GRID=grid, OUTPUT=tmp_path / "o.tif")["OUTPUT"]).any()

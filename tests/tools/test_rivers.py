@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from osgeo import ogr
 
+from ecogauge.algorithms.io import grid as grid_module
 from support import ORIGIN, read_raster, write_raster
 
 ROWS, COLUMNS = np.indices((40, 21))
@@ -58,3 +59,14 @@ def test_catchment_in_degrees_is_true_area(run, tmp_path):
 def test_no_rivers_is_an_error(refused, tmp_path, heights, words):
     dem = write_raster(tmp_path / "dem.tif", heights)
     assert words in refused("rivers", INPUT=dem, MIN_AREA=50, OUTPUT=tmp_path / "r.gpkg")
+
+
+def test_lines_do_not_depend_on_the_size_of_the_parts_they_are_built_in(run, tmp_path, monkeypatch):
+    heights = VALLEY + np.random.default_rng(1).normal(0, 8, VALLEY.shape)
+    whole, _ = rivers(run, tmp_path, heights, 0.04)
+    monkeypatch.setattr(grid_module, "STRIP_CELLS", 50)
+    parts, _ = rivers(run, tmp_path, heights, 0.04)
+    assert sorted(line["points"] for line in parts) == sorted(line["points"] for line in whole)
+    for line in parts:
+        steps = np.linalg.norm(np.diff(line["points"], axis=0), axis=1)
+        assert steps.max() < 142 and line["length_m"] == pytest.approx(steps.sum())

@@ -39,3 +39,10 @@ def test_degrees_get_their_utm_zone_unless_a_crs_is_given(run, tmp_path, south, 
 def test_refusals(refused, tmp_path, wkt, parameters, words):
     area = write_layer(tmp_path / "a.gpkg", [(wkt, {"a": 1})], crs="EPSG:4326")
     assert words in refused("studygrid", INPUT=area, OUTPUT=tmp_path / "g.tif", **parameters)
+
+
+def test_area_across_the_180th_meridian_gets_its_own_zone(run, tmp_path):
+    halves = "MULTIPOLYGON(((179 -17,180 -17,180 -16,179 -17)),((-180 -17,-179.5 -17,-180 -16,-180 -17)))"
+    area = write_layer(tmp_path / "a.gpkg", [(halves, {"a": 1})], crs="EPSG:4326")
+    path = run("studygrid", INPUT=area, CELL_SIZE=1000, OUTPUT=tmp_path / "g.tif")["OUTPUT"]
+    assert gdal.Open(path).GetSpatialRef().GetAuthorityCode(None) == "32760"

@@ -137,3 +137,24 @@ def test_real_collection_2_scenes(cover, shared):
     results = cover(**scene("008059"))
     assert (results["SOIL_VALUE"], results["VEG_VALUE"]) == pytest.approx((0.7037, 0.8437), abs=5e-5)
     assert np.nanmax(np.abs(cover(**scene("098084")).ndvi)) <= 1
+
+
+@pytest.mark.parametrize(
+    ("day", "typed", "expected"), [("20220125", {}, 0.5), ("20220124", {}, 1 / 3), ("20230701", {"OFFSET": -1000}, 0.5)]
+)
+def test_sentinel_bands_without_their_folder_get_the_offset_of_their_date(cover, tmp_path, day, typed, expected):
+    red, nir = (band(tmp_path / f"T44TPQ_{day}T052651_B0{n}_10m.tif", [value]) for n, value in ((4, 2000), (8, 4000)))
+    assert cover(RED=red, NIR=nir, **FIXED, **typed).ndvi == pytest.approx(expected)
+
+
+def test_scalings_that_cannot_be_right_are_refused(refused, tmp_path):
+    red, nir = band(tmp_path / LEVEL_2.format(4), [10000]), band(tmp_path / "renamed.tif", [20000])
+    parameters = {"RED": red, "NIR": nir, "OUTPUT": tmp_path / "c.tif", **FIXED}
+    assert "one is reflectance" in refused("vegetationcoverage", **parameters)
+    assert "added after SCALE" in refused("vegetationcoverage", SCALE=1e-4, OFFSET=-1000, **parameters)
+
+
+def test_scl_with_undeclared_fill_is_not_taken_for_qa_pixel(cover, tmp_path):
+    quality = band(tmp_path / "q.tif", [4, 9, 0, 255], np.uint8)
+    results = cover(NDVI=band(tmp_path / "i.tif", [0.5] * 4, float), QA=quality, **FIXED)
+    np.testing.assert_array_equal(results.coverage, [[0.5, nan, nan, nan]])
