@@ -1,17 +1,39 @@
 """Every tool under the same failures: nothing is lost, half-written or left behind, and there is no traceback."""
 
 import json
+import mmap
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from osgeo import gdal
 from qgis.core import QgsApplication, QgsProcessingContext, QgsProcessingFeedback
 
 from jobs import TOOLS, Jobs, destinations
 
 every_tool = pytest.mark.parametrize("tool", TOOLS)
+WHOLE_MAP_TOOLS = [
+    "distance",
+    "rivers",
+    "forecast",
+    "changeanalysis",
+    "trainannca",
+    "simulate",
+    "calibrate",
+    "validate",
+]
+STREAMING_TOOLS = [
+    "vegetationcoverage",
+    "graderaster",
+    "idw",
+    "kriging",
+    "slope",
+    "normalize",
+    "predicterosion",
+    "mapnetwork",
+]
 MODEL_USERS = [
     *("simulate", "calibrate", "predicterosion", "predicterosiontable", "assessnetwork", "mapnetwork"),
     *("sensitivity", "exportnetwork", "assesshealth"),
@@ -49,15 +71,25 @@ class CancelsAt(QgsProcessingFeedback):
 
 
 @contextmanager
-def room_for(size):
-    """No file may grow beyond ``size`` bytes, as on a disk that fills up."""
+def limited(kind, size):
     resource = pytest.importorskip("resource")
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    before = resource.getrlimit(getattr(resource, kind))
+    resource.setrlimit(getattr(resource, kind), (size, before[1]))
     try:
         yield
     finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+        resource.setrlimit(getattr(resource, kind), before)
+
+
+def room_for(size):
+    """No file may grow beyond ``size`` bytes, as on a disk that fills up."""
+    return limited("RLIMIT_FSIZE", size)
+
+
+def memory_cap(spare):
+    if not Path("/proc/self/statm").exists():
+        pytest.skip("needs Linux")
+    return limited("RLIMIT_AS", int(Path("/proc/self/statm").read_text().split()[0]) * mmap.PAGESIZE + spare)
 
 
 def files_of(inputs):
@@ -115,6 +147,17 @@ def test_an_output_that_is_an_input(refused, jobs, tool, tmp_path):
         for output in [key for key, target in outputs.items() if target.suffix == copy.suffix or key == "REPORT"][:1]:
             assert "also an input" in refused(tool, **replaced(inputs, name, copy), **outputs | {output: copy})
             assert copy.read_bytes() == path.read_bytes()
+
+
+@pytest.mark.parametrize("tool", WHOLE_MAP_TOOLS + STREAMING_TOOLS)
+def test_grids_beyond_the_limit_are_refused_before_allocating(refused, jobs, tool, outputs, tmp_path):
+    inputs, side = jobs.inputs(tool), 17_000 if tool in WHOLE_MAP_TOOLS else 200_000
+    for name, path in files_of(inputs).items():
+        if path.suffix == ".tif":
+            gdal.Translate(str(tmp_path / f"{path.stem}.vrt"), str(path), width=side, height=side).Close()
+            inputs = replaced(inputs, name, tmp_path / f"{path.stem}.vrt")
+    with memory_cap(250_000_000):
+        assert "more than the limit" in refused(tool, **inputs, **outputs)
 
 
 @pytest.mark.parametrize("tool", MODEL_USERS)
