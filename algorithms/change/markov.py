@@ -72,13 +72,24 @@ class History:
 
 
 def check_order(**years: int) -> None:
-    """Refuse years, named by their parameters, that do not rise."""
+    """Refuse years, named by their parameters, that do not rise or were left unset."""
     for (first, start), (second, end) in pairwise(years.items()):
         if end <= start:
             raise InputError(
                 tr(
                     "The years are out of order: {second} ({end}) must be after {first} ({start}). Correct the "
                     "years, or swap the maps.",
+                    first=first,
+                    start=start,
+                    second=second,
+                    end=end,
+                )
+            )
+        # A dialog starts each year at 0, and 0 to 2010 would pass for a very slow change.
+        if start < 1000 <= end - start:
+            raise InputError(
+                tr(
+                    "{first} is {start}, but {second} is {end}. Give every year in full.",
                     first=first,
                     start=start,
                     second=second,

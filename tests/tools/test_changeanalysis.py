@@ -51,6 +51,7 @@ def test_areas_in_degrees_are_true(run, tmp_path):
         ([[7, 8]], {}, "none in common"),
         ([[2, 2]], {"LATER_YEAR": 1990}, "LATER_YEAR (1990) must be after EARLIER_YEAR (2000)"),
         ([[2, 2]], {"TARGET_YEAR": 2010}, "TARGET_YEAR (2010) must be after"),
+        ([[2, 2]], {"EARLIER_YEAR": 0}, "every year in full"),
         ([[2, 2]], {"TARGET_YEAR": 9030}, "9030"),
     ],
 )
