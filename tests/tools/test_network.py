@@ -110,14 +110,14 @@ def test_rows_with_gaps_equal_enumeration(model, assess, tmp_path):
     ],
 )
 def test_dates_are_put_in_order(qgis, dates):
-    from ecogauge.ui.reports.network_assessment import in_time_order
+    from ecogauge.ui.reports.trend import in_time_order
 
     assert in_time_order([*dates[::-1], "", dates[0]]) == dates
 
 
 @pytest.mark.parametrize("dates", [["Nov 2020", "Mar 2020"], ["5/3/2020", "1/9/2020"], ["wet", "dry"], []])
 def test_dates_that_numbers_do_not_order_stay_as_they_come(qgis, dates):
-    from ecogauge.ui.reports.network_assessment import in_time_order
+    from ecogauge.ui.reports.trend import in_time_order
 
     assert in_time_order(dates) == dates
 

@@ -14,7 +14,7 @@ from ...algorithms.io.table import Table
 from ...algorithms.language import listing, tr
 from .. import charts
 from ..report import Report
-from .network_assessment import in_time_order
+from .trend import Timeline
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -63,16 +63,11 @@ def index_report(
 
 
 def _trend(report: Report, series: Mapping[str, Array], times: list[str]) -> None:
-    dates = in_time_order(times)
+    timeline = Timeline(times)
+    dates, steps = timeline.dates, np.arange(len(timeline.dates))
     if len(dates) < 2:
         return
-    steps, means = np.arange(len(dates)), {}
-    positions = dict(zip(dates, steps, strict=True))
-    when = np.array([positions.get(text, -1) for text in times])
-    for name, values in series.items():
-        known = (when >= 0) & ~np.isnan(values)
-        totals, counts = (np.bincount(when[known], part, len(dates)) for part in (values[known], None))
-        means[name] = steps, totals / np.where(counts, counts, np.nan)
+    means = {name: (steps, timeline.means(values)) for name, values in series.items()}
 
     def draw(axes: Axes) -> None:
         charts.lines(means, "", tr("Composite index"))(axes)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,6 +18,7 @@ from .. import charts
 from ..colours import distinct
 from ..network_picture import INK, state_colours
 from ..report import Percent, Report
+from .trend import Timeline
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -79,59 +78,27 @@ def _composite_index(model: NetworkModel, assessment: Assessment, progress: Prog
 def _trend(
     report: Report, assessment: Assessment, index: Array | None, times: list[str], sites: list[str], colours: list[str]
 ) -> None:
-    target, dates = assessment.target, in_time_order(times)
+    target, timeline = assessment.target, Timeline(times)
+    dates, graded = timeline.dates, target.grades > 0
     if len(dates) < 2:
         return
-    place = {date: position for position, date in enumerate(dates)}
-    when = np.array([place.get(text, -1) for text in times])
-    graded = (target.grades > 0) & (when >= 0)
-
-    def means(values: Array, rows: Array = graded) -> Array:
-        rows = rows & ~np.isnan(values)
-        counts = np.bincount(when[rows], minlength=len(dates))
-        return np.bincount(when[rows], values[rows], len(dates)) / np.where(counts, counts, np.nan)
-
     report.heading(tr("Trend"))
-    reference = None if index is None else means(index)
-    chances = dict(zip(target.node.states, map(means, target.beliefs), strict=True))
+    reference = None if index is None else timeline.means(index, graded)
+    chances = {
+        state: timeline.means(row, graded) for state, row in zip(target.node.states, target.beliefs, strict=True)
+    }
     caption = tr("The probability of each grade, as the mean of each date's rows.")
     report.chart(caption, _over_time(dates, chances, colours, reference, tr("Probability")))
-    scores = {verdict.node.label: means(verdict.scores) for verdict in (target, *assessment.criteria)}
+    scores = {verdict.node.label: timeline.means(verdict.scores, graded) for verdict in (target, *assessment.criteria)}
     caption = tr("The network's score, from 0 for the worst grade to 1 for the best.")
     report.chart(caption, _over_time(dates, scores, distinct(len(scores)), reference, tr("Score")))
     if 1 < len(set(sites)) <= _SITE_LINES and len(set(sites)) < len(sites):
-        by_site = {site: means(target.scores, graded & (np.array(sites) == site)) for site in dict.fromkeys(sites)}
+        by_site = {
+            site: timeline.means(target.scores, graded & (np.array(sites) == site)) for site in dict.fromkeys(sites)
+        }
         report.chart(
             tr("The score of each site."), _over_time(dates, by_site, distinct(len(by_site)), None, tr("Score"))
         )
-
-
-def in_time_order(times: Sequence[str]) -> list[str]:
-    """The distinct dates, earliest first. Those that their numbers do not tell apart stay as they come."""
-    dates = list(filter(None, dict.fromkeys(times)))
-    numbers = {date: [int(digits) for digits in re.findall(r"\d{1,18}", date)] for date in dates}
-    # Words may hold the month, as in “Mar 2020”, so they must be the same throughout.
-    alike = len({re.sub(r"[\W\d]", "", date) for date in dates}) == 1
-    if alike and all(found and (len(found) == 1 or found[0] >= 1000) for found in numbers.values()):
-        return sorted(dates, key=numbers.__getitem__)
-    years = {date: next((number for number in found if number >= 1000), 0) for date, found in numbers.items()}
-    if not all(years.values()):
-        return dates
-    within = _within_year(numbers) if alike else {}
-    return sorted(dates, key=lambda date: (years[date], within.get(date, [])))
-
-
-def _within_year(numbers: dict[str, list[int]]) -> dict[str, list[int]]:
-    """The month, day and time of dates that end with the year. Empty if day and month cannot be told apart."""
-    if all(len(found) == 2 for found in numbers.values()):
-        return numbers
-    if not all(len(found) > 2 and found[2] >= 1000 for found in numbers.values()):
-        return {}
-    first, second = ({found[at] for found in numbers.values()} for at in (0, 1))
-    if max(first) > 12 or all(re.match(r"\d+\.", date) for date in numbers):
-        return {date: [month, day, *rest] for date, (day, month, *rest) in numbers.items()}
-    # If one of the two never changes, both readings give the same order.
-    return numbers if max(second) > 12 or 1 in (len(first), len(second)) else {}
 
 
 def _over_time(
