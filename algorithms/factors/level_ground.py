@@ -12,6 +12,7 @@ import numpy as np
 import scipy
 
 from ..arrays import Array
+from ..io import grid as grids
 from ..progress import Progress
 from .flow import Flow
 
@@ -46,11 +47,15 @@ def tilt_level_ground(flow: Flow, heights: Array, filled: Array, tilt: Tilt, pro
     flow.by_parts(find_level, progress.part(0, 0.2))
     front, rise = flow.exits(waiting, filled, progress.part(0.2, 0.4)), 0.0
     while front.size:
-        progress.check()
-        rise = min(rise + tilt.rise, tilt.most)
-        reached = np.concatenate([cells for cells, _ in flow.enter(front, waiting, filled)])
+        rise, ring = min(rise + tilt.rise, tilt.most), []
+        # A front that holds a large lake takes too long to cancel in one piece.
+        for start in range(0, len(front), grids.STRIP_CELLS):
+            progress.check()
+            ring += flow.enter(front[start : start + grids.STRIP_CELLS], waiting, filled)
+        reached = np.concatenate([cells for cells, _ in ring])
         numbers = lakes.numbers.take(reached)
         dry, flooded = reached.compress(numbers == 0), lakes.cells(np.unique(numbers.compress(numbers > 0)))
+        progress.check()
         heights[dry] += np.float32(rise)
         waiting[flooded] = False
         front = np.concatenate([dry, flooded])
@@ -60,12 +65,13 @@ class _Lakes:
     """Connected cells under water, numbered from 1."""
 
     def __init__(self, under_water: Array, progress: Progress) -> None:
-        self.numbers = scipy.ndimage.label(under_water, np.ones((3, 3)))[0].ravel()
+        numbers, count = scipy.ndimage.label(under_water, np.ones((3, 3)))
+        self.numbers = numbers.ravel()
         progress.check()
-        cells = np.flatnonzero(under_water)
-        self._members = scipy.sparse.csr_array(
-            (np.ones(len(cells), bool), (self.numbers[cells], cells)), (self.numbers.max() + 1, under_water.size)
-        )
+        cells = np.flatnonzero(under_water).astype(np.int32)
+        places = self.numbers.take(cells), cells
+        progress.check()
+        self._members = scipy.sparse.csr_array((np.ones(len(cells), bool), places), (count + 1, under_water.size))
 
     def cells(self, numbers: Array) -> Array:
         return np.asarray(self._members[numbers].indices)

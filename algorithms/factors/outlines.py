@@ -38,10 +38,8 @@ class Outlines(NamedTuple):
 
 def outlines_of(features: Table, grid: Grid, progress: Progress) -> Outlines:
     """Edges are straight in the layer's own CRS, and are followed to within about a hundredth of a cell."""
-    crs, failure = (
-        grid.crs,
-        tr("A feature of “{name}” cannot be placed on the grid. Check the layer's CRS.", name=features.name),
-    )
+    failure = tr("A feature of “{name}” cannot be placed on the grid. Check the layer's CRS.", name=features.name)
+    crs = grid.crs
     if features.shapes and not same_crs(features.shapes.crs, crs):
         crs = features.shapes.crs
         progress.info(tr("“{name}” is reprojected to the grid's CRS.", name=features.name))
@@ -56,12 +54,14 @@ def outlines_of(features: Table, grid: Grid, progress: Progress) -> Outlines:
     longest = np.sqrt(0.08 * EARTH_RADIUS * ground.cell_metres) / unit
     planar = ground.planar and crs == grid.crs and _is_true_out_to(grid, *vertices.T)
     vertices, joined = _cut(vertices, joined, np.inf if planar else longest, features.name)
-    x, y = reproject(*vertices.T, crs, grid.crs) if ground.planar else vertices.T
-    if planar or (ground.planar and _is_true_out_to(grid, x, y)):
+    x, y = vertices.T
+    if planar:
         positions = ground.positions(x, y)
+    elif ground.planar and _is_true_out_to(grid, *(projected := reproject(x, y, crs, grid.crs))):
+        positions = ground.positions(*projected)
     else:
         ground = Ground(grid, curved=True)
-        positions = ground.geocentric(*vertices.T, crs)
+        positions = ground.geocentric(x, y, crs)
     if not np.isfinite(positions).all():
         raise InputError(failure)
     polygons = [shape for shape in shapes if shape.GetDimension() == 2]
@@ -109,6 +109,8 @@ def _parts_on(
     """
     left, bottom, right, top = grid.bounds
     lattice = reproject(np.linspace(left, right, _NODES), np.linspace(bottom, top, _NODES)[:, None], grid.crs, crs)
+    if np.isnan(lattice).all():
+        return []
     (west, east), (south, north) = map(_span, lattice)
     converter, parts = transformation(crs, grid.crs), []
     with gdal_calls(failure):

@@ -134,3 +134,8 @@ def test_metres_said_to_be_degrees_are_refused(refused, tmp_path):
     layer = write_layer(tmp_path / "r.gpkg", [(box(0, 0, 900, 900), {"a": 1})], crs="EPSG:4326")
     grid = write_raster(tmp_path / "g.tif", np.ones((2, 2)), crs="EPSG:4326", origin=(80, 44), cell=0.01)
     assert "Check the layer's CRS" in refused("distance", INPUT=layer, GRID=grid, OUTPUT=tmp_path / "d.tif")
+
+
+def test_grid_may_lie_beyond_the_projection_of_a_polygon(run, tmp_path):
+    found = measure(run, tmp_path, [box(0, 0, 1, 1)], (1, 1), "EPSG:4326", "EPSG:32644", origin=(171, 0), cell=1e-4)
+    assert found == pytest.approx(geodesic(np.array([[171.0]]), 0, 81, 44.2532), rel=2e-3)

@@ -62,7 +62,7 @@ def test_no_rivers_is_an_error(refused, tmp_path, heights, words):
 
 
 def test_lines_do_not_depend_on_the_size_of_the_parts_they_are_built_in(run, tmp_path, monkeypatch):
-    heights = VALLEY + np.random.default_rng(1).normal(0, 8, VALLEY.shape)
+    heights = np.round(VALLEY + np.random.default_rng(1).normal(0, 8, VALLEY.shape))
     whole, _ = rivers(run, tmp_path, heights, 0.04)
     monkeypatch.setattr(grid_module, "STRIP_CELLS", 50)
     parts, _ = rivers(run, tmp_path, heights, 0.04)
