@@ -65,5 +65,9 @@ class Progress:
             self.feedback.pushWarning(text)
         self.messages[text] = True
 
+    def verdict(self, text: str, *, good: bool) -> None:
+        """Log a finding, as a warning unless it is good."""
+        (self.info if good else self.warn)(text)
+
     def _at(self, fraction: float) -> float:
         return self.start + fraction * (self.end - self.start)

@@ -96,7 +96,7 @@ def write_sample(folder: Path, progress: Progress) -> None:
             group = project.layerTreeRoot().addGroup(title)
             group.setExpanded(name == "county")
             for item in items(land):
-                _add(project, group, _written(item, folder / name, progress.part(0, 0)))
+                _add(project, group, _written(item, folder / name, progress.idle))
             progress.set((index + 1) / len(parts))
         _save(project, folder)
     finally:

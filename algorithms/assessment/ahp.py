@@ -88,7 +88,7 @@ def weigh(table: Table, scheme: Scheme | None, max_ratio: float | None, progress
         _merged(group, matrices[used], table.name, progress) for group, matrices in zip(groups, logs, strict=True)
     ]
     hierarchy = Hierarchy(merged, experts)
-    (progress.info if hierarchy.worst.ratio <= ACCEPTABLE_RATIO else progress.warn)(hierarchy.verdict())
+    progress.verdict(hierarchy.verdict(), good=hierarchy.worst.ratio <= ACCEPTABLE_RATIO)
     return hierarchy
 
 

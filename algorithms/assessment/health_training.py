@@ -139,7 +139,7 @@ def train(encoding: Encoding, sites: Sites, test_share: float, settings: Setting
         tr("Training stopped after {epochs} epochs: {reason}.", epochs=len(fitted.errors), reason=fitted.ending)
     )
     text, good = training.verdict()
-    (progress.info if good else progress.warn)(text)
+    progress.verdict(text, good=good)
     if encoding.real_sites:
         _suggest_rule(encoding, sites, progress)
     return training

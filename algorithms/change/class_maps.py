@@ -81,7 +81,7 @@ def read_class_map(raster: Raster, grid: Grid, progress: Progress, most: int = M
         positions = np.array([*map(codes.index, found[index][0]), MISSING], np.uint8)
         cells[strips[index].slices] = positions.take(cells[strips[index].slices])
 
-    run_in_threads(renumber, range(len(strips)), progress.part(1, 1))
+    run_in_threads(renumber, range(len(strips)), progress.idle)
     return ClassMap(raster.label, grid, tuple(codes), cells, raster.legend)
 
 
@@ -137,7 +137,7 @@ class Areas:
             return cross_table([cells[window.slices] for cells in maps], classes, weights)
 
         total = np.zeros((classes,) * len(maps))
-        for strip in in_threads(count, self.grid.strips(), progress.part(0, 0)):
+        for strip in in_threads(count, self.grid.strips(), progress.idle):
             total += strip
         return total
 

@@ -79,6 +79,6 @@ def try_rules(
     trials = []
     for number, rule in enumerate(rules):
         run = run_rule(simulation, rule, [seed, 0], progress.part(number / len(rules), (number + 1) / len(rules)))
-        agreement = Agreement.of(simulation.start, observed, run.result, simulation.areas, progress.part(0, 0))
+        agreement = Agreement.of(simulation.start, observed, run.result, simulation.areas, progress.idle)
         trials.append(Trial(rule, agreement, run.unmet))
     return trials

@@ -149,7 +149,7 @@ class Training:
         return tr("The model beats the mean. {errors}", errors=errors)
 
     def log(self, progress: Progress) -> None:
-        (progress.info if self.clearly_beats_the_mean else progress.warn)(self.verdict())
+        progress.verdict(self.verdict(), good=self.clearly_beats_the_mean)
         if self.goal is not None:
             progress.info(self.goal_text())
 

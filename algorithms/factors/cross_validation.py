@@ -60,7 +60,7 @@ class Validation(NamedTuple):
         )
 
     def log(self, progress: Progress) -> None:
-        (progress.info if self.useful else progress.warn)(self.verdict)
+        progress.verdict(self.verdict, good=self.useful)
 
 
 def for_each_sample(work: Callable[[slice], Array], samples: Samples, cost: int, progress: Progress) -> Array:

@@ -46,14 +46,14 @@ class Calibrate(Tool):
             inputs.numbers("THRESHOLDS"), inputs.numbers("ALPHAS"), inputs.optional_integer("STEPS")
         )
         simulation = simulation_steps.read_simulation(inputs, progress.part(0, 0.05))
-        observed = read_class_map(inputs.raster("OBSERVED"), simulation.start.grid, progress.part(0.05, 0.05))
+        observed = read_class_map(inputs.raster("OBSERVED"), simulation.start.grid, progress.idle)
         trials = try_rules(simulation, rules, observed, inputs.integer("SEED"), progress.part(0.05, 1))
         best = best_trial(trials[1:])
         outputs.table("OUTPUT", trials_table(trials))
         outputs.figure("BEST_THRESHOLD", best.rule.threshold)
         outputs.figure("BEST_ALPHA", best.rule.alpha)
         finding, good = change_validation.calibration_verdict(trials[0], best)
-        (progress.info if good else progress.warn)(finding)
+        progress.verdict(finding, good=good)
         if best.unmet:
             progress.warn(tr("The best threshold rule leaves {count:,} cells of the demand unmet.", count=best.unmet))
 

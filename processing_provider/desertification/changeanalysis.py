@@ -42,10 +42,10 @@ class ChangeAnalysis(Tool):
 
     def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
         history = training_steps.read_history(inputs, progress.part(0, 0.6))
-        legend, codes, counting = training_steps.legend_of(history), history.earlier.codes, progress.part(0.6, 0.6)
+        legend, codes = training_steps.legend_of(history), history.earlier.codes
         year = inputs.integer("TARGET_YEAR") if inputs.given("TARGET_YEAR") else history.years[1] + history.interval
-        trend = history.trend(year, counting)
-        outputs.table("TRANSITIONS", transitions_table(history, legend, counting))
+        trend = history.trend(year, progress.idle)
+        outputs.table("TRANSITIONS", transitions_table(history, legend, progress.idle))
         outputs.table("DEMAND", demand_table(codes, trend[year], legend))
         outputs.figure("CHANGED_KM2", history.changed_km2)
         if not fit_side_by_side(codes):

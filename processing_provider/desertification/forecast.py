@@ -55,11 +55,11 @@ class Forecast(Tool):
 
     def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
         history = training_steps.read_history(inputs, progress.part(0, 0.05))
-        grid, reading = history.earlier.grid, progress.part(0.05, 0.05)
-        layers = training_steps.read_factors(inputs, grid, reading)
-        observed = read_class_map(inputs.raster("OBSERVED"), grid, reading) if inputs.given("OBSERVED") else None
+        grid = history.earlier.grid
+        layers = training_steps.read_factors(inputs, grid, progress.idle)
+        observed = read_class_map(inputs.raster("OBSERVED"), grid, progress.idle) if inputs.given("OBSERVED") else None
         initial, scenario = simulation_steps.read_scenario(
-            inputs, history.later, training_steps.legend_of(history), reading
+            inputs, history.later, training_steps.legend_of(history), progress.idle
         )
 
         training = train(history, layers, training_steps.read_settings(inputs), progress.part(0.05, 0.4))
@@ -70,11 +70,9 @@ class Forecast(Tool):
         )
         run = simulation_steps.run_and_write(simulation, inputs, outputs, progress.part(0.75, 1))
 
-        agreement = observed and Agreement.of(
-            simulation.start, observed, run.result, simulation.areas, progress.part(1, 1)
-        )
+        agreement = observed and Agreement.of(simulation.start, observed, run.result, simulation.areas, progress.idle)
         finding, good = change_validation.verdict(agreement) if agreement else change_training.verdict(training)
-        (progress.info if good else progress.warn)(finding)
+        progress.verdict(finding, good=good)
         outputs.figure("FOM", agreement.merit if agreement else None)
 
         def fill(report: Report) -> None:

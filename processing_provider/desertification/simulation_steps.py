@@ -113,18 +113,22 @@ def read_simulation(inputs: Inputs, progress: Progress) -> Simulation:
     """A simulation of a saved model."""
     years = inputs.integer("START_YEAR"), inputs.integer("END_YEAR")
     check_order(START_YEAR=years[0], END_YEAR=years[1])
-    model, raster, reading = inputs.model(CHANGE_MODEL), inputs.raster("INITIAL"), progress.part(0, 0)
+    model, raster = inputs.model(CHANGE_MODEL), inputs.raster("INITIAL")
     measures, classes = factor_rasters(inputs)
     rasters = match_rasters(
         [factor.name for factor in model.factors], measures + classes, inputs.matrix("NAMES"), progress
     )
-    layers = FactorLayers(rasters, {factor.name for factor in model.factors if factor.levels}, raster.grid, reading)
-    [initial] = on_common_codes([read_class_map(raster, raster.grid, reading)], model.codes)
-    previous = read_class_map(inputs.raster("PREVIOUS"), raster.grid, reading) if inputs.given("PREVIOUS") else None
+    layers = FactorLayers(
+        rasters, {factor.name for factor in model.factors if factor.levels}, raster.grid, progress.idle
+    )
+    [initial] = on_common_codes([read_class_map(raster, raster.grid, progress.idle)], model.codes)
+    previous = (
+        read_class_map(inputs.raster("PREVIOUS"), raster.grid, progress.idle) if inputs.given("PREVIOUS") else None
+    )
     if previous is None:
         progress.info(tr("Without PREVIOUS the simulation cannot use recent change, which usually improves it."))
     legend = distinct_legend(initial.codes, initial.legend, model.legend)
-    initial, chosen = read_scenario(inputs, initial, legend, reading)
+    initial, chosen = read_scenario(inputs, initial, legend, progress.idle)
     return Simulation(model, initial, previous, layers, years, chosen, progress)
 
 
@@ -143,7 +147,7 @@ def run_and_write(simulation: Simulation, inputs: Inputs, outputs: Outputs, prog
     run, frequency = run_ensemble(simulation, rule, runs, inputs.integer("SEED"), progress.part(0, 0.8))
     finding, met = change_simulation.verdict(simulation, run)
     progress.info(tr("Steps taken: {steps}.", steps=run.steps))
-    (progress.info if met else progress.warn)(finding)
+    progress.verdict(finding, good=met)
     outputs.figure("UNMET_CELLS", run.unmet)
 
     legend, shares = legend_of(simulation), Measure(PALE_TO_HOT, (0, 1))

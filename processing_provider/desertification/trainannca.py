@@ -42,12 +42,12 @@ class TrainAnnCa(Tool):
 
     def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
         history = training_steps.read_history(inputs, progress.part(0, 0.15))
-        layers = training_steps.read_factors(inputs, history.earlier.grid, progress.part(0.15, 0.15))
+        layers = training_steps.read_factors(inputs, history.earlier.grid, progress.idle)
         training = train(history, layers, training_steps.read_settings(inputs), progress.part(0.15, 1))
         outputs.model(CHANGE_MODEL, training.model)
         outputs.figure("HELD_OUT_FOM", training.model.scores.get("figure_of_merit"))
         finding, good = change_training.verdict(training)
-        (progress.info if good else progress.warn)(finding)
+        progress.verdict(finding, good=good)
 
         def fill(report: Report) -> None:
             legend = training_steps.legend_of(history)

@@ -65,7 +65,7 @@ def read_history(inputs: Inputs, progress: Progress) -> History:
         for i, raster in enumerate((earlier, later))
     ]
     return History.between(
-        maps[0], maps[1], (inputs.integer("EARLIER_YEAR"), inputs.integer("LATER_YEAR")), progress.part(1, 1)
+        maps[0], maps[1], (inputs.integer("EARLIER_YEAR"), inputs.integer("LATER_YEAR")), progress.idle
     )
 
 

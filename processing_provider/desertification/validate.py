@@ -47,19 +47,19 @@ class Validate(Tool):
         grid = rasters[0].grid
         maps = [read_class_map(raster, grid, progress.part(i / 5, (i + 1) / 5)) for i, raster in enumerate(rasters)]
         initial, observed, simulated = maps = on_common_codes(maps)
-        areas, counting = Areas(grid), progress.part(0.6, 0.6)
-        agreement = Agreement.of(initial, observed, simulated, areas, counting)
+        areas = Areas(grid)
+        agreement = Agreement.of(initial, observed, simulated, areas, progress.idle)
         for name, (_, measure) in change_validation.measures().items():
             outputs.figure(name, getattr(agreement, measure))
         finding, good = change_validation.verdict(agreement)
-        (progress.info if good else progress.warn)(finding)
+        progress.verdict(finding, good=good)
 
         target = outputs.classes("OUTPUT", inputs.band_name(simulated.name), outcome_legend())
         write_tiles(
             lambda window: [outcomes(*(m.cells[window.slices] for m in maps))], grid, [target], progress.part(0.6, 1)
         )
         if outputs.wanted("MATRIX"):
-            cells = areas.table([one.cells for one in maps], len(initial.codes), progress.part(1, 1), weighted=False)
+            cells = areas.table([one.cells for one in maps], len(initial.codes), progress.idle, weighted=False)
             outputs.table("MATRIX", confusion_table(initial.codes, cells.sum(axis=0)))
 
         def fill(report: Report) -> None:
