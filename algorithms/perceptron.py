@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,6 +60,16 @@ class Perceptron:
         if self.activation == "tanh":
             return np.tanh(values, out=values)
         return 0.5 + 0.5 * np.tanh(0.5 * values)
+
+
+def merged(networks: Sequence[Perceptron], merge: Callable[..., Array]) -> Perceptron:
+    """One network from several of the same shape. ``merge`` gets a layer's weights, or its biases, from each.
+
+    A mean over epochs evens out the jitter of small batches.
+    """
+    weights = [merge(*layers) for layers in zip(*(network.weights for network in networks), strict=True)]
+    biases = [merge(*layers) for layers in zip(*(network.biases for network in networks), strict=True)]
+    return Perceptron(weights, biases, networks[0].activation)
 
 
 def softmax(logits: Array) -> Array:

@@ -15,7 +15,7 @@ import numpy as np
 from ..arrays import Array
 from ..language import tr
 from ..libraries import require
-from ..perceptron import Perceptron, softmax
+from ..perceptron import Perceptron, merged, softmax
 from ..progress import Progress
 from .health import Encoding
 
@@ -141,12 +141,8 @@ def _network(estimator: Any, centre: Array, monotone: bool) -> Perceptron:
 
 
 def _blend(earlier: Perceptron, latest: Perceptron, share: float) -> Perceptron:
-    """A running mean of the weights, which evens out the jitter of small batches. It keeps their constraints."""
-
-    def mixed(old: list[Array], new: list[Array]) -> list[Array]:
-        return [(1 - share) * a + share * b for a, b in zip(old, new, strict=True)]
-
-    return Perceptron(mixed(earlier.weights, latest.weights), mixed(earlier.biases, latest.biases), latest.activation)
+    """A running mean of the weights, which keeps their constraints."""
+    return merged([earlier, latest], lambda old, new: (1 - share) * old + share * new)
 
 
 def _error(network: Perceptron, inputs: Array, classes: Array, progress: Progress) -> float:

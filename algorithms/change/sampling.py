@@ -58,6 +58,10 @@ class Pool:
     after: Neighbours
     values: dict[str, Array]
 
+    def sampled(self, rates: Rates) -> Array:
+        """Whether each cell is in the sample of its own transition."""
+        return self.lot < rates.transition[self.earlier, self.later]
+
 
 def draw_pool(
     history: History, layers: FactorLayers, rates: Rates, generator: np.random.Generator, progress: Progress
@@ -107,7 +111,7 @@ def complete(pool: Pool, names: list[str], rates: Rates) -> Pool:
     kept = np.ones(len(pool.lot), bool)
     for name in names:
         kept &= ~np.isnan(pool.values[name])
-    if not ((pool.earlier != pool.later) & (pool.lot < rates.transition[pool.earlier, pool.later]))[kept].any():
+    if not ((pool.earlier != pool.later) & pool.sampled(rates))[kept].any():
         raise InputError(
             tr(
                 "Too few cells that changed class have a value in every factor: {names} have gaps there. Give "

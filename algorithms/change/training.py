@@ -11,7 +11,7 @@ from ..arrays import Array
 from ..errors import InputError
 from ..language import tr
 from ..libraries import require
-from ..perceptron import Perceptron
+from ..perceptron import Perceptron, merged
 from ..progress import Progress
 from .factors import Factor, FactorLayers, informative
 from .features import Features
@@ -54,7 +54,7 @@ def train(history: History, layers: FactorLayers, settings: Settings, progress: 
     trains = _training_cells(pool, len(known), settings.train_share, generator)
     networks, epochs = _fit_networks(pool, before, after, rates, trains, settings, generator, progress.part(0.4, 1))
 
-    sampled = pool.lot < rates.transition[pool.earlier, pool.later]
+    sampled = pool.sampled(rates)
     held_out = HeldOut.of(pool, factors, known, networks, epochs, sampled & trains, sampled & ~trains)
     model = ChangeModel(
         history.earlier.codes,
@@ -104,7 +104,7 @@ def _fit_networks(
         stretch = progress.part(part / 3, (part + 1) / 3)
         return _fit(inputs, targets, classes, hidden, settings.epochs, generator, stretch)
 
-    forward = trains & (pool.lot < rates.transition[pool.earlier, pool.later])
+    forward = trains & pool.sampled(rates)
     pattern = fit(before.matrix[before.pattern_rows].T[forward], pool.later[forward], small, 0)
 
     reverse = generator.random(len(trains)) < rates.reversal[pool.earlier, pool.later]
@@ -147,8 +147,6 @@ def _fit(
 
 
 def _settled(stages: list[Perceptron]) -> Perceptron:
-    """The mean of the last epochs' weights, which evens out the jitter of small batches."""
+    """The mean of the last epochs' weights."""
     last = stages[-min(20, len(stages) // 3 + 1) :]
-    weights = [np.mean(layer, axis=0) for layer in zip(*(stage.weights for stage in last), strict=True)]
-    biases = [np.mean(layer, axis=0) for layer in zip(*(stage.biases for stage in last), strict=True)]
-    return Perceptron(weights, biases, last[0].activation)
+    return merged(last, lambda *layers: np.mean(layers, axis=0))
