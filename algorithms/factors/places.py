@@ -9,11 +9,11 @@ from osgeo import ogr
 
 from ..arrays import Array
 from ..errors import InputError
-from ..io.crs import reproject, same_crs
+from ..io.crs import reproject
 from ..io.gdal_calls import cannot_read, gdal_calls
 from ..io.ground import Ground
 from ..io.table import Table
-from ..io.vectors import geometries
+from ..io.vectors import geometries, log_crs_match
 from ..language import tr
 from ..progress import Progress
 
@@ -65,10 +65,7 @@ def places_of_shapes(table: Table, progress: Progress) -> Places:
 def on_ground(table: Table, places: Places, ground: Ground, progress: Progress) -> tuple[Array, Array, Array]:
     """The places' x and y in the grid's CRS, and their positions in metres."""
     grid = ground.grid
-    if not same_crs(places.crs, grid.crs):
-        progress.info(tr("“{name}” is reprojected to the grid's CRS.", name=table.name))
-    elif bool(places.crs) != bool(grid.crs):
-        progress.warn(tr("Only one of “{name}” and the grid has a CRS; both are taken to share it.", name=table.name))
+    log_crs_match(table.name, places.crs, grid.crs, progress)
     x, y = reproject(places.x, places.y, places.crs, grid.crs)
     positions = ground.positions(x, y)
     lost = ~np.isfinite(positions).all(axis=1) | (np.isnan(ground.unit) & (np.abs(y) > 90))

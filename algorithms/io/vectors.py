@@ -30,10 +30,7 @@ def geometries(table: Table, crs: str, progress: Progress) -> list[ogr.Geometry 
     if shapes is None or not any(shapes.wkb):
         raise InputError(tr("“{name}” has no geometry. Give a layer with features on the map.", name=table.name))
     converter = None if same_crs(shapes.crs, crs) else transformation(shapes.crs, crs)
-    if converter is not None:
-        progress.info(tr("“{name}” is reprojected to the grid's CRS.", name=table.name))
-    elif bool(shapes.crs) != bool(crs):
-        progress.warn(tr("Only one of “{name}” and the grid has a CRS; both are taken to share it.", name=table.name))
+    log_crs_match(table.name, shapes.crs, crs, progress)
     if absent := sum(wkb is None for wkb in shapes.wkb):
         progress.warn(
             tr(
@@ -49,6 +46,14 @@ def geometries(table: Table, crs: str, progress: Progress) -> list[ogr.Geometry 
                 progress.check()
             result.append(None if wkb is None else _geometry(wkb, converter))
     return result
+
+
+def log_crs_match(name: str, own_crs: str, grid_crs: str, progress: Progress) -> None:
+    """Say if a table's coordinates are converted to the grid's CRS, or only assumed to be in it."""
+    if not same_crs(own_crs, grid_crs):
+        progress.info(tr("“{name}” is reprojected to the grid's CRS.", name=name))
+    elif bool(own_crs) != bool(grid_crs):
+        progress.warn(tr("Only one of “{name}” and the grid has a CRS; both are taken to share it.", name=name))
 
 
 def burn(
