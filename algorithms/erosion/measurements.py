@@ -156,6 +156,10 @@ def _check_training_rows(measurements: Measurements, group: str, progress: Progr
         )
     if constant:
         progress.warn(tr("{names}: the same in every training row, so without effect.", names=listing(constant)))
+    _report_repeats(training, distinct, progress)
+
+
+def _report_repeats(training: Samples, distinct: int, progress: Progress) -> None:
     if distinct < len(training):
         progress.info(
             tr("{count:,} rows repeat another and are validated together with it.", count=len(training) - distinct)
