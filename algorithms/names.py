@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from .errors import InputError
@@ -78,6 +78,17 @@ def match_variables(variables: Sequence[str], pairs: Sequence[Sequence[str]]) ->
             )
         )
     return matched
+
+
+def refuse_two_sources(names: Sequence[str]) -> None:
+    """``names`` are the variables, if any, that were given both a raster and a constant."""
+    if names:
+        raise InputError(tr("{names}: both a raster and a constant are given. Remove one.", names=listing(names)))
+
+
+def first_matched(rasters: Sequence[Raster], matches: Mapping[str, Raster]) -> Raster:
+    """The first of the user's rasters that a variable is read from. Without a study grid, the result has its cells."""
+    return next(raster for raster in rasters if raster in matches.values())
 
 
 def _find(name: str, rasters: Sequence[Raster]) -> Raster | None:

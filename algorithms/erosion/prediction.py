@@ -16,6 +16,7 @@ from ..io.table import Table
 from ..io.threads import in_threads
 from ..io.tiles import write_cells
 from ..language import listing, tr
+from ..names import refuse_two_sources
 from ..progress import Progress
 from .measurements import predictor_columns
 from .model import ErosionModel
@@ -96,8 +97,7 @@ def check_sources(
     model: ErosionModel, given: Sequence[Raster], rasters: Mapping[str, Raster], constants: Mapping[str, float]
 ) -> None:
     """Refuse unless each variable that has an effect comes from exactly one raster or constant."""
-    if twice := [name for name in rasters if name in constants]:
-        raise InputError(tr("{names}: both a raster and a constant are given. Remove one.", names=listing(twice)))
+    refuse_two_sources([name for name in rasters if name in constants])
     missing = [each.name for each in model.variables if not (each.is_constant or each.name in {*rasters, *constants})]
     if not (missing or rasters):
         raise InputError(

@@ -15,7 +15,7 @@ from ..io.raster import Raster
 from ..io.raster_output import RasterOutput
 from ..io.tiles import Tiles, write_tiles
 from ..language import listing, tr
-from ..names import match_rasters, match_variables, name_key
+from ..names import match_rasters, match_variables, name_key, refuse_two_sources
 from ..no_data import TABLE_CODES
 from ..progress import Progress
 from .assessing import Verdict, as_evidence, beliefs, numeric_states, state_number, warn_if_observed
@@ -36,8 +36,7 @@ def match_inputs(
     variables = model.scheme.names if model.scheme else list(model.network.nodes)
     matched = match_rasters(variables, rasters, names, progress, need_all=False)
     fixed = match_variables(variables, constants)
-    if both := [name for name in fixed if name in matched]:
-        raise InputError(tr("{names}: both a raster and a constant are given. Remove one.", names=listing(both)))
+    refuse_two_sources([name for name in fixed if name in matched])
     if not matched:
         raise InputError(
             tr(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from ...algorithms.language import tr
+from ...algorithms.names import first_matched
 from ...algorithms.network.mapping import constant_value, map_network, match_inputs
 from ...algorithms.network.model import NETWORK_MODEL
 from ...algorithms.progress import Progress
@@ -58,5 +59,5 @@ class MapNetwork(Tool):
             outputs.measure("PROBABILITY", target.states, Measure(ends=(0, 1))),
             outputs.measure("N_MISSING", "n_missing"),
         ]
-        grid = inputs.grid(next(raster for raster in given if raster in rasters.values()))
+        grid = inputs.grid(first_matched(given, rasters))
         map_network(model, target, rasters, constants, grid, results, progress)

@@ -6,7 +6,7 @@ from ...algorithms.erosion.model import EROSION_MODEL
 from ...algorithms.erosion.prediction import Prediction, check_sources
 from ...algorithms.io.raster import Legend, LegendEntry
 from ...algorithms.language import tr
-from ...algorithms.names import match_rasters, match_variables
+from ...algorithms.names import first_matched, match_rasters, match_variables
 from ...algorithms.progress import Progress
 from ...ui.colours import NEUTRAL, PALE_TO_HOT, shades
 from ...ui.styles import Measure
@@ -55,7 +55,7 @@ class PredictErosion(Tool):
             outputs.measure("OUTPUT", inputs.band_name(model.target), Measure(PALE_TO_HOT)),
             outputs.classes("EXTRAPOLATION", "extrapolation", _counts_legend(len(model.names))),
         ]
-        grid = inputs.grid(next(raster for raster in given if raster in rasters.values()))
+        grid = inputs.grid(first_matched(given, rasters))
         prediction.write_map(rasters, constants, grid, maps)
 
 
