@@ -45,10 +45,6 @@ _UNITS_LABELS = {"", "-", "unit", "units", "单位"}
 _GUARDED = re.compile(r"^'(?=[=+\-@\t\r])")
 
 
-def read_table(path: Path, progress: Progress, *, sheet: str = "", encoding: str = "") -> Table:
-    return table_in(read_sheet(path, progress, sheet=sheet, encoding=encoding), path.name, progress)
-
-
 def read_sheet(path: Path, progress: Progress, *, sheet: str = "", encoding: str = "") -> Sheet:
     what = tr("Bytes in the table “{name}”", name=path.name)
     limits.check_limit(path.stat().st_size, limits.TABLE_FILE_BYTES, what, tr("Split the table into several files."))

@@ -17,7 +17,7 @@ from .alignment import Aligned
 from .gdal_calls import cannot_write, gdal_calls
 from .grid import Grid, Window
 from .raster_output import RasterOutput
-from .threads import in_threads, run_in_threads
+from .threads import in_threads
 
 Tiles = Sequence[Array | None]
 
@@ -91,18 +91,6 @@ def write_cells(
         return [None if result is None else _scatter(result, present) for result in results]
 
     write_tiles(compute, grid, outputs, progress)
-
-
-def read_whole(layer: Aligned, progress: Progress, dtype: DTypeLike = np.float32) -> Array:
-    """All of a raster at once, for methods that cannot work in strips. The study area is not applied."""
-    layer.grid.check_size()
-    values = np.empty(layer.grid.shape, dtype)
-    run_in_threads(
-        lambda window: np.copyto(values[window.slices], layer.read(window, dtype)),
-        layer.grid.strips(),
-        progress,
-    )
-    return values
 
 
 def _scatter(result: Array, present: Array) -> Array:

@@ -9,7 +9,7 @@ from ecogauge.algorithms.io.alignment import Aligned
 from ecogauge.algorithms.io.crs import reproject
 from ecogauge.algorithms.io.grid import Grid
 from ecogauge.algorithms.io.raster import Raster
-from ecogauge.algorithms.io.tiles import read_whole
+from ecogauge.algorithms.io.threads import in_threads
 from ecogauge.algorithms.progress import Progress
 from support import ORIGIN, UTM, write_raster
 
@@ -17,7 +17,8 @@ VALUES = np.arange(24, dtype=np.float32).reshape(4, 6)
 
 
 def on(path, grid, classes=False, **settings):
-    return read_whole(Aligned(Raster(path, "r", **settings), grid, Progress(), classes=classes), Progress())
+    layer = Aligned(Raster(path, "r", **settings), grid, Progress(), classes=classes)
+    return np.vstack(list(in_threads(layer.read, grid.strips(), Progress())))
 
 
 def grid_of(height=4, width=6, cell=30):

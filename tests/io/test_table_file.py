@@ -4,7 +4,7 @@ import pytest
 
 from ecogauge.algorithms.errors import InputError
 from ecogauge.algorithms.io.table import Table
-from ecogauge.algorithms.io.table_file import read_table
+from ecogauge.algorithms.io.table_file import read_sheet, table_in
 from ecogauge.algorithms.io.table_output import write_csv
 from ecogauge.algorithms.progress import Progress
 from support import read_csv
@@ -24,6 +24,10 @@ SAVED_AS = {
     "empty rows and columns": ",,,,\n,站点,, Rain ,2010\n,精河,,1234.5,7\n \n,博乐,,0.25,8\n,温泉,,,9\n,,,,\n".encode(),
     "total": (CLEAN + "合计,1234.75,24\n").encode(),
 }
+
+
+def read_table(path, progress, **options):
+    return table_in(read_sheet(path, progress, **options), path.name, progress)
 
 
 def read(tmp_path, content, **options):
