@@ -35,7 +35,7 @@ from ..algorithms.language import listing, tr
 from ..algorithms.progress import Progress
 from ..ui.report import Report
 from ..ui.styles import Measure, VectorStyle, raster_qml, vector_qml
-from .table_layers import python_value
+from .feature_reading import python_value
 from .table_writing import Features, write_vector_file
 
 if TYPE_CHECKING:

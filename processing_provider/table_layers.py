@@ -11,14 +11,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, count
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from qgis.core import (
     Qgis,
-    QgsFeatureRequest,
     QgsProcessingContext,
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingParameterDefinition,
@@ -26,19 +24,16 @@ from qgis.core import (
     QgsProviderRegistry,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QDate, QDateTime, QTime, QVariant
 
 from ..algorithms.errors import InputError
 from ..algorithms.io.numbers import unambiguous
 from ..algorithms.io.sheets import Sheet, watched
-from ..algorithms.io.table import Shapes, Table, cell_text
+from ..algorithms.io.table import Table, cell_text
 from ..algorithms.io.table_file import TEXT_SUFFIXES, WORKBOOK_SUFFIXES, read_sheet, table_in
 from ..algorithms.language import tr
 from ..algorithms.progress import Progress
-from .raster_layers import crs_text
+from .feature_reading import read_features
 
-_FROM_QT = {QDate: QDate.toPyDate, QDateTime: QDateTime.toPyDateTime, QTime: QTime.toPyTime}
-_QT_TYPES = {QVariant, *_FROM_QT}
 _ASSUMED_ENCODINGS = ("", "utf-8", "system", "iso-8859-1")
 _USUAL_TEXT_OPTIONS = {
     "type": ("csv",),
@@ -50,16 +45,6 @@ _USUAL_TEXT_OPTIONS = {
     "skipEmptyFields": ("no",),
     "skipLines": ("0",),
 }
-_BLOCK = 50_000
-
-
-def python_value(value: Any) -> Any:
-    """None for NULL, and Python's dates for Qt's."""
-    if type(value) not in _QT_TYPES:
-        return value
-    if value.isNull():
-        return None
-    return value.value() if isinstance(value, QVariant) else _FROM_QT[type(value)](value)
 
 
 class TableLayer:
@@ -92,7 +77,7 @@ class TableLayer:
             raise InputError(tr("“{name}” is not a table or vector layer. Give CSV, xlsx or a layer.", name=self.path))
         else:
             with self._decoded(encoding):
-                table = self._read_features()[0]
+                table = read_features(self.source, self._progress)[0]
             _refuse_garbled(table, self._progress)
         if not len(table):
             raise InputError(tr("“{name}” has no rows. Check its selection and filter.", name=table.name))
@@ -128,7 +113,8 @@ class TableLayer:
         if not self._differs_from_file():
             return table
         index_of = self._row_positions(sheet, table)
-        shown, ids = self._read_features(attributes=self._layer.isModified() or bool(self._added_fields()))
+        attributes = self._layer.isModified() or bool(self._added_fields())
+        shown, ids = read_features(self.source, self._progress, attributes=attributes)
         # Rows that the user has added have negative ids; other unknown ids are titles and totals.
         places = [place for place, id_ in enumerate(ids) if id_ in index_of or id_ < 0]
         shown, ids = shown.take(places), [ids[place] for place in places]
@@ -190,35 +176,6 @@ class TableLayer:
         uri = QgsProviderRegistry.instance().encodeUri("ogr", {**self._uri, "subset": ""})
         return sorted(QgsVectorLayer(uri, "", "ogr", QgsVectorLayer.LayerOptions(False)).allFeatureIds())
 
-    def _read_features(self, *, attributes: bool = True) -> tuple[Table, list[int]]:
-        """The chosen features as QGIS reads them, and their ids."""
-        features = []
-        for feature in self._features():
-            features.append((feature.id(), tuple(feature.attributes()) if attributes else (), _wkb(feature)))
-        # A selection arrives in no fixed order. Added features count down from -1, and go last.
-        features.sort(key=lambda feature: feature[0] if feature[0] >= 0 else 2**62 - feature[0])
-        ids, rows, wkb = (list(map(itemgetter(part), features)) for part in range(3))
-        fields = {field.name(): field for field in self.source.fields()} if attributes else {}
-        columns = {}
-        for index, name in enumerate(fields):
-            cells: list[Any] = []
-            for start in range(0, len(rows), _BLOCK):
-                self._progress.check()
-                block = list(map(itemgetter(index), rows[start : start + _BLOCK]))
-                cells += block if _QT_TYPES.isdisjoint(map(type, block)) else map(python_value, block)
-            columns[name] = cells
-        return Table(self.source.sourceName(), columns, shapes=self._shapes(wkb), fields=fields), ids
-
-    def _features(self) -> Iterator[Any]:
-        # An invalid polygon can still be burnt, sampled and passed through.
-        unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
-        features = self.source.getFeatures(QgsFeatureRequest(), unchecked)
-        return watched(features, self._progress, self.source.featureCount())
-
-    def _shapes(self, wkb: list[bytes | None]) -> Shapes | None:
-        kind = self.source.wkbType()
-        return None if kind == Qgis.WkbType.NoGeometry else Shapes(wkb, int(kind), crs_text(self.source.sourceCrs()))
-
     @contextmanager
     def _decoded(self, encoding: str) -> Iterator[None]:
         """Read a shapefile in the given encoding, and leave the user's layer as it was."""
@@ -233,11 +190,6 @@ class TableLayer:
             yield
         finally:
             self._layer.setProviderEncoding(before)
-
-
-def _wkb(feature: Any) -> bytes | None:
-    geometry = feature.geometry()
-    return None if geometry.isEmpty() else geometry.asWkb().data()
 
 
 def _refuse_garbled(table: Table, progress: Progress) -> None:
