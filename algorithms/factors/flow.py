@@ -97,6 +97,6 @@ def ends_of(pointers: Array, progress: Progress) -> Array:
         return moved
 
     while unfinished:
-        moved = list(in_threads(jump, unfinished, progress.part(0, 0)))
+        moved = list(in_threads(jump, unfinished, progress.idle))
         unfinished = [part for part, busy in zip(unfinished, moved, strict=True) if busy]
     return pointers

@@ -44,7 +44,7 @@ def outlines_of(features: Table, grid: Grid, progress: Progress) -> Outlines:
         crs = features.shapes.crs
         progress.info(tr("“{name}” is reprojected to the grid's CRS.", name=features.name))
     shapes = [shape for shape in geometries(features, crs, progress) if shape]
-    vertices, joined = paths(shapes, None, progress)
+    vertices, joined = paths(shapes, progress)
     ground, unit = Ground(grid), Ground(Grid(1, 1, 0, 0, 1, 1, crs)).unit
     if degrees := np.isnan(unit):
         unit = np.radians(EARTH_RADIUS)

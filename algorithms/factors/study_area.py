@@ -26,7 +26,7 @@ def default_crs(area: Table, progress: Progress) -> str:
     crs = area.shapes.crs if area.shapes else ""
     if not crs or not spatial_reference(crs).IsGeographic():
         return crs
-    x, y = paths(_polygons(area, crs, progress), None, progress)[0].T
+    x, y = paths(_polygons(area, crs, progress), progress)[0].T
     if np.ptp(x % 360) < np.ptp(x) - 180:  # The area lies across the 180th meridian.
         x = x % 360
     left, bottom, right, top = x.min(), y.min(), x.max(), y.max()

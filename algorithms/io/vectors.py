@@ -92,18 +92,12 @@ def burn(
     return cells
 
 
-def paths(shapes: Sequence[ogr.Geometry], longest: float | None, progress: Progress) -> tuple[Array, Array]:
-    """The (x, y) of all vertices of shapes from ``geometries``, and whether an edge joins each to the next.
-
-    Edges are cut so that none is longer than ``longest``.
-    """
+def paths(shapes: Sequence[ogr.Geometry], progress: Progress) -> tuple[Array, Array]:
+    """The (x, y) of all vertices of shapes from ``geometries``, and whether an edge joins each to the next."""
     parts: list[bytes] = []
     for index, shape in enumerate(shapes):
         if not index % 1000:
             progress.check()
-        if longest is not None:
-            shape = shape.Clone()
-            shape.Segmentize(longest)
         _collect_paths(shape.ExportToWkb(ogr.wkbNDR), 0, parts)
     vertices = np.frombuffer(b"".join(parts), "<f8").reshape(-1, 2)
     joined = np.ones(len(vertices), bool)
