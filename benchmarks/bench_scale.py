@@ -14,7 +14,7 @@ def main(folder):
     for tool in os.environ.get("TOOLS", "").split() or [tool for tool in TOOLS if tool not in FIXED_SIZE]:
         output = dict([next(iter(destinations(tool, folder).items()))])
         before = measured_alone(tool, usual.inputs(tool) | output, runs=2)
-        after = measured_alone(tool, large.inputs(tool) | output, warm_up=usual.inputs(tool) | output)
+        after = measured_alone(tool, large.inputs(tool) | output, runs=2, warm_up=usual.inputs(tool) | output)
         rows.append([tool, before.seconds, after.seconds, after.seconds / before.seconds, after.peak, after.deaf])
     header = ["Tool", "Usual s", "Tenfold s", "Growth", "MB in all", "Longest wait to cancel s"]
     show("57 million cells or a million rows, beside the usual size", header, rows)
