@@ -24,6 +24,14 @@ def gdal_calls(failure: str) -> Iterator[None]:
         raise InputError(f"{failure} ({error})") from error
 
 
+def close(dataset: gdal.Dataset) -> None:
+    """Close a dataset that was written. If its own ``Close`` raises, GDAL 3.10 frees it twice and crashes QGIS."""
+    with gdal.ExceptionMgr(useExceptions=False):
+        failed = dataset.Close()
+    if failed:
+        raise RuntimeError(gdal.GetLastErrorMsg())
+
+
 def cannot_read(name: object) -> str:
     return tr("“{name}” cannot be read. Check that the file is whole, or export it again.", name=name)
 

@@ -15,7 +15,7 @@ from ..arrays import Array
 from ..errors import InputError
 from ..language import tr
 from ..progress import Progress
-from .gdal_calls import cannot_write, gdal_calls
+from .gdal_calls import cannot_write, close, gdal_calls
 from .grid import Grid
 from .raster import LEGEND_KEY, Legend
 
@@ -62,9 +62,9 @@ class RasterOutput:
                     self._copy(dataset, progress)
             except BaseException:
                 with suppress(RuntimeError):
-                    dataset.Close()
+                    close(dataset)
                 raise
-            dataset.Close()
+            close(dataset)
             self._read_back()
         if tiff != self.path:
             tiff.unlink()
@@ -98,13 +98,14 @@ class RasterOutput:
         # A GeoPackage would store bytes as a picture.
         as_numbers = gdal.GDT_Float32 if self._driver == "GPKG" else gdal.GDT_Unknown
         try:
-            gdal.Translate(
+            copy = gdal.Translate(
                 str(self.path),
                 dataset,
                 format=self._driver,
                 outputType=as_numbers,
                 callback=lambda *_: not progress.cancelled,
-            ).Close()
+            )
+            close(copy)
         finally:
             progress.check()
 
