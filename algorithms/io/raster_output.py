@@ -105,6 +105,8 @@ class RasterOutput:
                 outputType=as_numbers,
                 callback=lambda *_: not progress.cancelled,
             )
+            if copy is None:  # GDAL 3.10 can fail without raising.
+                raise RuntimeError(gdal.GetLastErrorMsg())
             close(copy)
         finally:
             progress.check()

@@ -187,3 +187,12 @@ def test_tools_running_at_once_give_their_usual_results(jobs, tmp_path):
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(results, TOOLS, ["together"] * len(TOOLS)))
     assert [tool for tool, one, other in zip(TOOLS, alone, together, strict=True) if one != other or not one] == []
+
+
+@pytest.mark.parametrize("ending", ["img", "asc", "nc", "gpkg"])
+def test_a_disk_that_fills_up_while_a_raster_is_converted(run, refused, jobs, tmp_path, ending):
+    inputs = jobs.inputs("slope")
+    whole = Path(run("slope", **inputs, OUTPUT=tmp_path / f"whole.{ending}")["OUTPUT"]).stat().st_size
+    with room_for(whole - 3000):
+        assert "disk has room" in refused("slope", **inputs, OUTPUT=tmp_path / "results" / f"out.{ending}")
+    assert list((tmp_path / "results").iterdir()) == []
