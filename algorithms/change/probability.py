@@ -47,8 +47,9 @@ class Probabilities:
     def _fitted_factors(self, source: int) -> Array:
         simulation = self._simulation
         members = simulation.movable & (simulation.start.cells == source)
+        count = np.count_nonzero(members)
         # A prime stride does not fall into step with the map's columns.
-        stride = next(n for n in (1, 3, 7, 13, 31, 61, 127, 251, 509, 2503) if members.sum() <= n * _FITTED_CELLS)
+        stride = next(n for n in (1, 3, 7, 13, 31, 61, 127, 251, 509, 2503) if count <= n * _FITTED_CELLS)
         odds = np.array([to_odds(ranks[members][::stride]) for ranks in simulation.ranks], float)
         odds[source] = 1
         weights = simulation.areas.weights

@@ -41,6 +41,7 @@ class Simulation:
         self.model, self.years, self.areas = model, years, Areas(initial.grid)
         self.intervals = intervals_between(*years, model.years[1] - model.years[0])
         self._initial, self._scenario, self._classes = initial, scenario, len(initial.codes)
+        self._initial_totals = self.totals_of(initial.cells, progress)
         self._check_fit(progress)
         changed = recently_changed(previous, initial, progress) if previous else None
         self._surveyor = Surveyor(model, layers, initial.grid, changed)
@@ -53,7 +54,7 @@ class Simulation:
         if scenario.restricted is not None:
             self.movable &= ~scenario.restricted
         self._apply_scenario(self.ranks, 1 / SHARPNESS, progress)
-        self.totals = self.totals_of(self.start.cells, progress)
+        self.totals = self._initial_totals if self.start is initial else self.totals_of(self.start.cells, progress)
         self.demand = self._demand(progress)
         self._check_reach(progress)
         self.quotas = self._quotas(flows, progress)
@@ -127,7 +128,7 @@ class Simulation:
 
     def _check_fit(self, progress: Progress) -> None:
         """Tell the user where the map is not of the kind that the model was trained on."""
-        totals, modelled = self.totals_of(self._initial.cells, progress), len(self.model.codes)
+        totals, modelled = self._initial_totals, len(self.model.codes)
         unknown = [code for code, total in zip(self._initial.codes[modelled:], totals[modelled:], strict=True) if total]
         names = {"name": self._initial.name, "codes": listing(unknown), "known": listing(sorted(self.model.codes))}
         if totals[modelled:].sum() > totals.sum() / 2:
@@ -184,7 +185,7 @@ class Simulation:
 
     def _stated_demand(self, km2: dict[int, float], matrix: Array, progress: Progress) -> Array:
         stated = {self.start.codes.index(code): area for code, area in km2.items()}
-        whole, cell_km2 = self.totals_of(self._initial.cells, progress), self.areas.cell_km2
+        whole, cell_km2 = self._initial_totals, self.areas.cell_km2
         demand = completed_demand(stated, whole @ matrix * cell_km2, progress) / cell_km2
         if self.start is not self._initial:
             progress.warn(

@@ -84,10 +84,12 @@ def _guarded(text: str) -> str:
 def _holds_plain_numbers(table: Table, name: str, progress: Progress) -> bool:
     """Whether a column of a comma-separated file can be written as it came."""
     progress.check()
+    if table.separator != ",":
+        return False
     lines = "\n".join(["", *table.columns[name]])
     # A minus sign may only begin a number: -1-2 is a formula, and -- is a gap.
     rest = lines.replace("\n-", "\n").encode().translate(None, b"0123456789.\n")
-    return table.separator == "," and not rest and table.decimal_mark(name) == "."
+    return not rest and table.decimal_mark(name) == "."
 
 
 def _typed(table: Table, name: str, progress: Progress) -> Cells:

@@ -45,7 +45,8 @@ class ChangeAnalysis(Tool):
         legend, codes = training_steps.legend_of(history), history.earlier.codes
         year = inputs.integer("TARGET_YEAR") if inputs.given("TARGET_YEAR") else history.years[1] + history.interval
         trend = history.trend(year, progress.idle)
-        outputs.table("TRANSITIONS", transitions_table(history, legend, progress.idle))
+        if outputs.wanted("TRANSITIONS"):
+            outputs.table("TRANSITIONS", transitions_table(history, legend, progress.idle))
         outputs.table("DEMAND", demand_table(codes, trend[year], legend))
         outputs.figure("CHANGED_KM2", history.changed_km2)
         if not fit_side_by_side(codes):
