@@ -11,6 +11,8 @@ WHOLE_MAP_CELLS = 250_000_000
 """Cells of a grid for tools that hold the whole map in memory."""
 TABLE_FILE_BYTES = 1_000_000_000
 MODEL_FILE_BYTES = 200_000_000
+LARGEST_VALUE = 1e18
+"""Of a parameter or a measurement. Its square still fits a float32."""
 
 
 def check_limit(size: float, limit: int, what: str, remedy: str) -> None:

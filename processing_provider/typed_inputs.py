@@ -12,10 +12,9 @@ from ..algorithms.errors import InputError
 from ..algorithms.io.numbers import parse_number, plain
 from ..algorithms.io.table import cell_text
 from ..algorithms.language import listing, tr
+from ..algorithms.limits import LARGEST_VALUE
 from .feature_reading import python_value
 
-_LARGEST_NUMBER = 1e18
-"""Its square still fits a float32."""
 _SWITCHES = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -43,7 +42,7 @@ class TypedInputs:
             value = self.parse(name, typed)
         else:
             value = float(self._tool.parameterAsDouble(self._parameters, name, self._context))
-        if not abs(value) <= _LARGEST_NUMBER:
+        if not abs(value) <= LARGEST_VALUE:
             raise InputError(
                 tr("{parameter} is {value}. Give a number of ordinary size.", parameter=self.label(name), value=value)
             )

@@ -16,7 +16,7 @@ from ..io.grid import Grid
 from ..io.ground import EARTH_RADIUS, Ground
 from ..io.table import Table
 from ..io.threads import in_lasting_thread
-from ..io.vectors import burn, geometries, paths
+from ..io.vectors import burn, geometries, log_crs_match, paths
 from ..language import tr
 from ..limits import check_limit
 from ..progress import Progress
@@ -42,7 +42,7 @@ def outlines_of(features: Table, grid: Grid, progress: Progress) -> Outlines:
     crs = grid.crs
     if features.shapes and not same_crs(features.shapes.crs, crs):
         crs = features.shapes.crs
-        progress.info(tr("“{name}” is reprojected to the grid's CRS.", name=features.name))
+        log_crs_match(features.name, crs, grid.crs, progress)
     shapes = [shape for shape in geometries(features, crs, progress) if shape]
     vertices, joined = paths(shapes, progress)
     ground, unit = Ground(grid), Ground(Grid(1, 1, 0, 0, 1, 1, crs)).unit

@@ -17,14 +17,13 @@ from ..io.ground import EARTH_RADIUS, Ground
 from ..io.raster import Raster
 from ..io.table import Table
 from ..language import tr
+from ..limits import LARGEST_VALUE
 from ..no_data import TABLE_CODES
 from ..progress import Progress
 from .places import Places, on_ground
 
 SAME_PLACE = 1e-6
 """Places closer than this share of a cell are one: reprojecting and text formats round coordinates."""
-_LARGEST_VALUE = 1e18
-"""Its square, as a variance, still fits a float32 raster."""
 _CODES = (*TABLE_CODES, 9999, 32766, 32767, 99999, 999999)
 """Weather records also mark gaps with large positive numbers."""
 
@@ -95,7 +94,7 @@ def _check_codes(values: Array, rows: Array, table: Table, field: str) -> None:
     """A code such as −9999 passes for a measurement only if some other value is at least half its size."""
     coded = np.isin(values, _CODES)
     others = np.abs(values[~coded]).max() if not coded.all() else np.inf
-    if (markers := (coded & (np.abs(values) > 2 * others)) | (np.abs(values) > _LARGEST_VALUE)).any():
+    if (markers := (coded & (np.abs(values) > 2 * others)) | (np.abs(values) > LARGEST_VALUE)).any():
         place = table.place(rows[markers][0], field)
         raise InputError(tr("{place}, which looks like a nodata marker. Empty that cell.", place=place))
 

@@ -15,6 +15,7 @@ from ..io.raster import Raster
 from ..io.raster_output import RasterOutput
 from ..io.tiles import Tiles, write_tiles
 from ..language import listing, tr
+from ..limits import LARGEST_VALUE
 from ..names import match_rasters, match_variables, name_key, refuse_two_sources
 from ..no_data import TABLE_CODES
 from ..progress import Progress
@@ -25,8 +26,6 @@ from .model import NetworkModel
 Pairs = Sequence[Sequence[str]]
 Codes = dict[float, int]
 """The state, numbered from 1, that each cell value stands for."""
-_LARGEST_VALUE = 1e18
-"""Beyond it lie only fill values, such as NetCDF's."""
 
 
 def match_inputs(
@@ -123,14 +122,14 @@ def _check_signs(indicator: Indicator, source: str, lowest: float, highest: floa
     """
     positive = min(indicator.edges) >= 0
     coded = lowest <= max(TABLE_CODES) if positive else lowest in TABLE_CODES
-    if coded or max(-lowest, highest) > _LARGEST_VALUE:
+    if coded or max(-lowest, highest) > LARGEST_VALUE:
         raise InputError(
             tr(
                 "“{source}” gives “{name}” the value {value:g}, which looks like a nodata marker. Set it as the "
                 "layer's nodata value, or remove the constant.",
                 source=source,
                 name=indicator.name,
-                value=highest if highest > _LARGEST_VALUE else lowest,
+                value=highest if highest > LARGEST_VALUE else lowest,
             )
         )
     if positive and lowest < 0:
